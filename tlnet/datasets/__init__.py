@@ -1,0 +1,17 @@
+"""The catalog of real networks, and seeded generators."""
+
+from tlnet.datasets.download import DataUnavailable, catalog, fetch
+from tlnet.datasets.real import load
+from tlnet.datasets.resolve import resolve
+from tlnet.datasets.synthetic import BUILT_IN, generate, random_graph_like
+
+__all__ = [
+    "BUILT_IN",
+    "DataUnavailable",
+    "catalog",
+    "fetch",
+    "generate",
+    "load",
+    "random_graph_like",
+    "resolve",
+]

@@ -1,0 +1,175 @@
+"""`compare`: every method on the same splits, in parallel if asked, and resumable."""
+
+import os
+import time
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cache as once
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+from sklearn.base import clone
+from threadpoolctl import ThreadpoolController
+
+from tlnet.evaluation.cache import CellCache, describe
+from tlnet.evaluation.metrics import score
+from tlnet.evaluation.splits import NetworkSplitter, RandomSplits
+from tlnet.network import Network
+from tlnet.progress import progress_bar
+
+
+def compare(
+    methods: Mapping[str, Any],
+    network: Network,
+    labelled: float | Iterable[float] | None = None,
+    repeats: int = 10,
+    *,
+    cv: Any = None,
+    oracle: bool | str = False,
+    random_state: int = 0,
+    n_jobs: int | None = None,
+    cache: str | Path | bool | None = None,
+    progress: bool = True,
+) -> pd.DataFrame:
+    """Fit each method on the same splits of the known labels, and score it on nodes it was not shown.
+
+    Parameters
+    ----------
+    methods : name → model, or name → (model, source)
+        A model has `fit(network)` and `predict()`. One whose `random_state` is None is given ours.
+    labelled : the share, or shares, of the known labels to show; 0.1 by default, or the splitter's own
+    repeats : the number of `RandomSplits` for each share, unless `cv` is given
+    cv : a splitter such as `NetworkCV`, or any of scikit-learn's
+    oracle : for multi-label networks, whether models are told each node's number of labels; see `score`
+    n_jobs : joblib's workers; inside `joblib.parallel_config(backend="dask")` they are the cluster's.
+        The results are the same for any number.
+    cache : a folder that keeps each finished cell, so that an interrupted sweep goes on from there.
+        By default `TLNET_CACHE` if that is set; False for none.
+
+    Returns
+    -------
+    One row a method, label share and split: method, labelled, split, a column a metric, and seconds.
+    Work that needs no labels is done once, and its time falls on the first cell that needs it.
+    """
+    if oracle not in (True, False, "both"):
+        raise ValueError(f'oracle must be True, False or "both", not {oracle!r}.')
+    if not isinstance(methods, Mapping) or not methods:
+        raise TypeError('methods must map names to models, such as {"ICA": tlnet.ICA()}.')
+    splits = _splits(network, labelled, cv or RandomSplits(0.1, repeats, random_state))
+    jobs = {name: _Job.of(method, network, oracle, random_state) for name, method in methods.items()}
+    folder = os.environ.get("TLNET_CACHE") if cache is None else cache
+    store = CellCache(Path(folder)) if folder else None
+    cells = [(name, split) for name in jobs for split in splits]
+    keys, rows = {}, {}
+    if store:
+        data, shown = describe(network), {split: describe(splits[split]) for split in splits}
+        settings = {name: describe((job.model, job.source, oracle)) for name, job in jobs.items()}
+        keys = {(name, split): describe((data, settings[name], shown[split])) for name, split in cells}
+        rows = {cell: row for cell in cells if (row := store.read(keys[cell]))}
+
+    # Each method's first cell does its label-independent work, which then travels with its other cells.
+    todo = [cell for cell in cells if cell not in rows]
+    first = set({cell[0]: cell for cell in reversed(todo)}.values())
+    with progress_bar(len(todo), network.name or "compare", progress) as bar:
+        for is_first in (True, False):
+            batch = [cell for cell in todo if (cell in first) == is_first]
+            tasks = (delayed(_Cell(jobs[name], (name, at), *splits[at], is_first))() for name, at in batch)
+            for cell, row, shared in Parallel(n_jobs, return_as="generator_unordered", mmap_mode="c")(tasks):
+                rows[cell] = row
+                if is_first:
+                    jobs[cell[0]].adopt(shared)
+                if store:
+                    store.write(keys[cell], row)
+                bar.update()
+    return pd.DataFrame(
+        {"method": name, "labelled": share, "split": number, **rows[name, (share, number)]}
+        for name, (share, number) in cells
+    )
+
+
+def _splits(
+    network: Network, labelled: Any, cv: Any
+) -> dict[tuple[float, int], tuple[np.ndarray, np.ndarray]]:
+    """The positions to show and to score, by label share and split number."""
+    if isinstance(cv, NetworkSplitter):
+        shares = [cv.labelled] if labelled is None else np.atleast_1d(labelled).tolist()
+        made = {share: list(type(cv)(share, cv.n_splits, cv.random_state).split(network)) for share in shares}
+    elif labelled is None:
+        known = np.flatnonzero(network.known)
+        pairs = cv.split(known[:, None], network.indicator[known].argmax(axis=1))
+        made = {None: [(known[shown], known[scored]) for shown, scored in pairs]}
+    else:
+        raise ValueError(f"{type(cv).__name__} decides the share of labels itself; leave out `labelled`.")
+    splits = {}
+    for share, parts in made.items():
+        share = share or round(float(np.mean([len(shown) for shown, _ in parts]) / network.known.sum()), 2)
+        for number, (shown, scored) in enumerate(parts):
+            if np.isin(scored, shown, kind="table").any():
+                raise ValueError("The splitter scores nodes whose labels it also shows.")
+            splits[share, number] = shown, scored
+    return splits
+
+
+@dataclass
+class _Job:
+    """A method on a network, with the label-independent results that its cells share."""
+
+    model: Any
+    source: Any
+    network: Network
+    oracle: bool | str
+    shared: list[dict[Any, Any]] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, method: Any, network: Network, oracle: bool | str, random_state: int) -> "_Job":
+        model, source = method if isinstance(method, tuple) else (method, None)
+        model = clone(model, safe=False)
+        if hasattr(model, "get_params"):
+            unseeded = [name for name, value in model.get_params().items() if value is None]
+            model.set_params(**{name: random_state for name in unseeded if name.endswith("random_state")})
+        job = cls(model, source, network, oracle)
+        job.shared = [dict(net.memo.entries) for net in job.networks()]
+        return job
+
+    def networks(self) -> list[Network]:
+        sources = self.source if isinstance(self.source, list | tuple) else [self.source]
+        return [self.network, *(source for source in sources if isinstance(source, Network))]
+
+    def adopt(self, shared: list[dict[Any, Any]]) -> None:
+        self.shared = shared
+        for net, entries in zip(self.networks(), shared, strict=True):
+            for key, value in entries.items():
+                net.memo.put(key, value)
+
+
+@dataclass
+class _Cell:
+    """One method on one split. Being a callable, it reaches a Dask worker whole and can be sent again."""
+
+    job: _Job
+    name: Any
+    shown: np.ndarray
+    scored: np.ndarray
+    report_shared: bool
+
+    def __call__(self) -> tuple[Any, dict[str, float], list[dict[Any, Any]]]:
+        job = self.job
+        job.adopt(job.shared)
+        memos = [net.memo for net in job.networks()]
+        for memo in memos:
+            memo.used.clear()
+        # One BLAS thread: workers do not crowd each other, and sums round alike for any number of workers.
+        with _thread_pools().limit(limits=1):
+            start = time.perf_counter()
+            model = clone(job.model, safe=False)
+            target = job.network.keep_labels(np.bincount(self.shown, minlength=job.network.n_nodes) > 0)
+            model.fit(target) if job.source is None else model.fit(target, source=job.source)
+            row = score(model, job.network, self.scored, job.oracle)
+            row["seconds"] = time.perf_counter() - start
+        return self.name, row, [memo.recently_used() for memo in memos if self.report_shared]
+
+
+_thread_pools = once(ThreadpoolController)

@@ -1,0 +1,85 @@
+"""Which labels a method is shown, and which nodes it is scored on."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from sklearn.model_selection import BaseCrossValidator
+
+from tlnet.network import Network
+
+Split = tuple[np.ndarray, np.ndarray]
+
+
+class NetworkSplitter(BaseCrossValidator):
+    """A scikit-learn splitter over the labelled nodes of a `Network`, or over the rows of any array."""
+
+    def __init__(self, labelled: float | None, n_splits: int, random_state: int | None) -> None:
+        self.labelled, self.n_splits, self.random_state = labelled, n_splits, random_state
+
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        return self.n_splits
+
+    def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[Split]:
+        """Yields the positions of the nodes to show and of the nodes to score."""
+        if self.labelled is not None and not 0 < self.labelled < 1:
+            raise ValueError(
+                f"labelled is a share between 0 and 1, such as 0.1 for 10%, not {self.labelled!r}."
+            )
+        nodes = np.flatnonzero(X.known) if isinstance(X, Network) else np.arange(np.shape(X)[0])
+        if len(nodes) < 2 or self.n_splits < 1:
+            raise ValueError(f"Cannot make {self.n_splits} splits of {len(nodes)} labelled nodes.")
+        count = (
+            None if self.labelled is None else min(max(1, round(self.labelled * len(nodes))), len(nodes) - 1)
+        )
+        return self._splits(nodes, count)
+
+    def _splits(self, nodes: np.ndarray, count: int | None) -> Iterator[Split]:
+        raise NotImplementedError
+
+
+class RandomSplits(NetworkSplitter):
+    """Show a random share of the labels and score all the rest (Fang, Yin and Zhu 2013, V-C).
+
+    Split s shows the first `round(labelled * n)` of `default_rng(random_state + s).permutation(n)`.
+    """
+
+    def __init__(self, labelled: float = 0.1, n_splits: int = 10, random_state: int | None = 0) -> None:
+        super().__init__(labelled, n_splits, random_state)
+
+    def _splits(self, nodes: np.ndarray, count: int | None) -> Iterator[Split]:
+        for s in range(self.n_splits):
+            order = np.random.default_rng(None if self.random_state is None else self.random_state + s)
+            shuffled = order.permutation(nodes)
+            yield shuffled[:count], shuffled[count:]
+
+
+class NetworkCV(NetworkSplitter):
+    """Network cross-validation (Neville, Gallagher, Eliassi-Rad and Wang 2011).
+
+    The test folds are disjoint. For each, the `labelled` share of all nodes is drawn from the other folds;
+    a method infers every other node and is scored on the fold alone. With `labelled=None` all the other
+    folds are shown, which is ordinary cross-validation.
+
+    Examples
+    --------
+    >>> [(len(shown), len(scored)) for shown, scored in NetworkCV(0.1, n_splits=2).split(np.zeros(100))]
+    [(10, 50), (10, 50)]
+    """
+
+    def __init__(
+        self, labelled: float | None = 0.1, n_splits: int = 10, random_state: int | None = 0
+    ) -> None:
+        super().__init__(labelled, n_splits, random_state)
+
+    def _splits(self, nodes: np.ndarray, count: int | None) -> Iterator[Split]:
+        if not 2 <= self.n_splits <= len(nodes):
+            raise ValueError(f"n_splits must lie between 2 and the {len(nodes)} labelled nodes.")
+        rng = np.random.default_rng(self.random_state)
+        for fold in np.array_split(rng.permutation(nodes), self.n_splits):
+            others = rng.permutation(np.setdiff1d(nodes, fold, assume_unique=True))
+            if count is not None and count > len(others):
+                raise ValueError(
+                    f"{self.n_splits} folds leave too few nodes to label {self.labelled:.0%} of all."
+                )
+            yield others[:count], fold

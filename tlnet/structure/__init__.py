@@ -1,0 +1,1 @@
+"""The papers' mathematics: propagation, joint factorisation, the score Q and edge clusters."""

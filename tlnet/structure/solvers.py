@@ -1,0 +1,118 @@
+"""Two ways to solve (I − αL) X = B for all the columns of B at once, and the choice between them.
+
+Both walk the rows of X, so that each entry of the sparse matrix is read once for all columns.
+"""
+
+import math
+
+import numpy as np
+from numba import njit
+from scipy import sparse
+from scipy.sparse.linalg import splu
+
+# Eliminating trees and chains adds no fill, and leaves at most two nodes for each independent cycle.
+# Up to this many cycles even a dense remainder factors in a moment; past it, trying may take minutes.
+MAX_DIRECT_CYCLES = 5_000
+
+
+class Triangular:
+    """The exact solve, by a sparse factor I − αL = T D Tᵀ with T unit lower triangular."""
+
+    def __init__(self, L: sparse.csr_array, alpha: float) -> None:
+        system = (sparse.eye_array(L.shape[0]) - alpha * L).tocsc()
+        # The matrix is symmetric positive definite: with no pivoting, SuperLU's U is D Tᵀ.
+        lu = splu(system, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+        T = sparse.tril(lu.L, -1, format="csc")
+        self.order = np.argsort(lu.perm_c).astype(np.int32)
+        self.indptr, self.below, self.data = T.indptr, self.order[T.indices], T.data
+        self.inverse_D = 1 / lu.U.diagonal()
+
+    def solve(self, B: np.ndarray, tol: float) -> np.ndarray:
+        X = B.copy()
+        data, inverse_D = self.data.astype(B.dtype), self.inverse_D.astype(B.dtype)
+        _substitute(self.order, self.indptr, self.below, data, inverse_D, X)
+        return X
+
+
+class Chebyshev:
+    """Algorithm 1 with Chebyshev acceleration. L's eigenvalues lie in [−1, 1], so the rate is known."""
+
+    def __init__(self, L: sparse.csr_array, alpha: float) -> None:
+        self.L, self.alpha = L, alpha
+
+    def steps(self, tol: float) -> int:
+        """How many steps bring the error of each column under `tol` times its norm."""
+        rate = self.alpha / (1 + math.sqrt(1 - self.alpha**2))
+        return max(1, math.ceil(math.log(tol / 2) / math.log(rate))) if rate else 1
+
+    def solve(self, B: np.ndarray, tol: float) -> np.ndarray:
+        data = (self.alpha * self.L.data).astype(B.dtype)
+        previous, X, omega = np.zeros_like(B), B.copy(), 2.0
+        for _ in range(self.steps(tol) - 1):
+            omega = 1 / (1 - self.alpha**2 * omega / 4)
+            _step(self.L.indptr, self.L.indices, data, B, X, previous, B.dtype.type(omega))
+            previous, X = X, previous
+        return X
+
+
+def choose_solver(
+    L: sparse.csr_array, alpha: float, n_components: int, solver: str
+) -> Triangular | Chebyshev:
+    """The direct solver where it is safe to try and its factor is cheaper to apply; else the iterative one."""
+    if solver not in ("auto", "direct", "iterative"):
+        raise ValueError(f'solver must be "auto", "direct" or "iterative", not {solver!r}.')
+    n, iterative = L.shape[0], Chebyshev(L, alpha)
+    cycles = L.nnz // 2 - n + n_components
+    if solver == "iterative" or (solver == "auto" and min(cycles, 3 * n) > MAX_DIRECT_CYCLES):
+        return iterative
+    direct = Triangular(L, alpha)
+    cheaper = 2 * len(direct.data) <= iterative.steps(1e-4) * (L.nnz + n)
+    return direct if cheaper or solver == "direct" else iterative
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _substitute(
+    order: np.ndarray,
+    indptr: np.ndarray,
+    below: np.ndarray,
+    data: np.ndarray,
+    inverse_D: np.ndarray,
+    X: np.ndarray,
+) -> None:
+    width = X.shape[1]
+    for j in range(len(order)):
+        row = X[order[j]]
+        for e in range(indptr[j], indptr[j + 1]):
+            other, t = X[below[e]], data[e]
+            for c in range(width):
+                other[c] -= t * row[c]
+    for j in range(len(order) - 1, -1, -1):
+        row, scale = X[order[j]], inverse_D[j]
+        for c in range(width):
+            row[c] *= scale
+        for e in range(indptr[j], indptr[j + 1]):
+            other, t = X[below[e]], data[e]
+            for c in range(width):
+                row[c] -= t * other[c]
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _step(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    data: np.ndarray,
+    B: np.ndarray,
+    X: np.ndarray,
+    out: np.ndarray,
+    omega: float,
+) -> None:
+    """out ← out + ω (αL X + B − out), where `out` holds the iterate before X."""
+    width = X.shape[1]
+    for i in range(len(X)):
+        row, b = out[i], B[i]
+        for c in range(width):
+            row[c] += omega * (b[c] - row[c])
+        for e in range(indptr[i], indptr[i + 1]):
+            other, w = X[indices[e]], omega * data[e]
+            for c in range(width):
+                row[c] += w * other[c]
