@@ -9,6 +9,8 @@ __version__ = "0.1.0"
 _HOMES = {
     "Network": "network",
     "read_network": "io",
+    "from_affiliations": "io",
+    "snowball": "io",
     "Propagation": "structure.propagation",
     "factorize": "structure.factorization",
     "compare": "evaluation",

@@ -1,0 +1,145 @@
+"""A network from a table of who belongs to what: authors who share papers, films that share a director."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from tlnet.io.edges import Links
+from tlnet.io.files import InputError
+from tlnet.io.ids import check_ids, originals
+from tlnet.io.join import NodeOptions, join
+from tlnet.io.label_cells import without_unknown
+from tlnet.io.nodes import is_node_header, settle_node_header
+from tlnet.io.sources import read_table
+from tlnet.io.table import Table, as_list
+from tlnet.matrices import MAX_EDGES
+from tlnet.network import Network
+
+
+def from_affiliations(
+    affiliations: Any,
+    nodes: Any = None,
+    *,
+    member: Any = None,
+    group: Any = None,
+    weighted: bool = True,
+    min_count: int = 0,
+    min_degree: int = 0,
+    name: str | None = None,
+    **options: Any,
+) -> Network:
+    """Link the members that share a group, as Wang and Sukthankar (2013) build their networks.
+
+    Parameters
+    ----------
+    affiliations : a table with a row for each membership, in any form that `read_network` takes
+        A cell may list several members or groups with ";" or "|". A row without a group links nobody.
+    nodes, **options : the node table and how to read it (`label`, `features` and so on), as in `read_network`
+    member, group : the columns of the nodes and of what they share; the first two by default
+    weighted : whether an edge weighs the number of groups shared, or 1
+    min_count : keep the members of at least this many groups
+    min_degree : then keep those with at least this many neighbours. This is done once, so a node may end
+        with fewer if its neighbours were dropped.
+
+    Examples
+    --------
+    >>> papers = pd.DataFrame({"author": list("ababc"), "paper": [1, 1, 2, 2, 2]})
+    >>> from_affiliations(papers).adjacency.toarray()
+    array([[0., 2., 1.],
+           [2., 0., 1.],
+           [1., 1., 0.]])
+    """
+    settings = NodeOptions(**options)
+    node_table, wanted = settings.open(nodes), [*as_list(member), *as_list(group)]
+    table = read_table(
+        affiliations, "affiliations", partial(is_node_header, wanted=wanted), settings.encoding
+    )
+    settle_node_header(table, wanted, pd.Index(settings.listed_ids(node_table)))
+    table.refuse_spill()
+    columns = _columns(table, member, group)
+    table.refuse(
+        table.cells[columns[0]] == "", columns[0], "the member is missing. Fill it in or delete the row"
+    )
+    check_ids(table, columns[:1], table.cells[columns[0]])
+    members = _one_a_row(table, columns[0], table.cells[columns[0]])
+    groups = _one_a_row(table, columns[1], without_unknown(table, columns[1], settings.unknown))
+    ids, pairs = (
+        pd.Index(members.unique()),
+        pd.merge(
+            members.rename("member"), groups.rename("group"), left_index=True, right_index=True
+        ).drop_duplicates(),
+    )
+    counts = pairs.member.value_counts()
+    pairs = pairs[pairs.member.map(counts) >= min_count]
+    adjacency = _shared_groups(table, ids, pairs)
+    links = Links(
+        table.name,
+        ids,
+        adjacency if weighted else adjacency.sign(),
+        table.notes,
+        originals(table, columns[:1]),
+    )
+    network = join(links, node_table, settings, name)
+
+    texts = {value: text for text, value in links.values.items()}
+    enough = (
+        counts.reindex([texts.get(node, node) for node in network.nodes], fill_value=0).to_numpy()
+        >= min_count
+    )
+    keep = enough & (np.diff(network.adjacency.indptr) >= min_degree)
+    if keep.all():
+        return network
+    if not keep.any():
+        raise InputError(
+            f"No node has {min_count} groups and {min_degree} neighbours. Lower min_count or min_degree."
+        )
+    dropped = {f"{min_count} groups": (~enough).sum(), f"{min_degree} neighbours": (enough & ~keep).sum()}
+    notes = [f"nodes with fewer than {what} dropped: {count:,}" for what, count in dropped.items() if count]
+    part = network.subnetwork(keep)
+    return Network(
+        part.adjacency, part.labels, part.features, part.nodes,
+        classes=part.classes, feature_names=part.feature_names, name=name, cleaned=[*part.cleaned, *notes],
+    )  # fmt: skip
+
+
+def _columns(table: Table, member: Any, group: Any) -> list[int]:
+    """The columns named, and for the rest the first that are free and are not an index."""
+    named = [
+        None if given is None else table.column(given, option)
+        for option, given in (("member", member), ("group", group))
+    ]
+    free = [column for column in table.columns if column not in named]
+    if len(free) > named.count(None) and any(table.names or []) and not table.heading(free[0]):
+        free = free[1:]
+    if len(free) < named.count(None) or named[0] == named[1] is not None:
+        table.fail("a column of members and another of groups are needed. Name them with member and group")
+    columns = [free.pop(0) if column is None else column for column in named]
+    table.note(f"{table.title(columns[0])!r} linked by a shared {table.title(columns[1])!r}")
+    return columns
+
+
+def _one_a_row(table: Table, column: int, cells: pd.Series) -> pd.Series:
+    if not cells.str.contains("[;|]").any():
+        return cells
+    table.note(f"cells of {table.title(column)!r} split at ; and |")
+    parts = cells.str.split("[;|]", regex=True).explode().astype("str").str.strip()
+    return parts[parts != ""]
+
+
+def _shared_groups(table: Table, ids: pd.Index, pairs: pd.DataFrame) -> sparse.csr_array:
+    """B Bᵀ without its diagonal, where B[i, g] says that member i is in group g."""
+    codes, groups = pd.factorize(pairs.group)
+    sizes = np.bincount(codes).astype(float)
+    if (sizes * (sizes - 1) / 2).sum() > MAX_EDGES:
+        table.fail(
+            f"the groups make more than tlnet's limit of {MAX_EDGES:,} edges; {groups[sizes.argmax()]!r} alone "
+            f"has {sizes.max():,.0f} members. Leave out the largest groups"
+        )
+    B = sparse.csr_array(
+        (np.ones(len(pairs)), (ids.get_indexer(pairs.member), codes)), (len(ids), len(groups))
+    )
+    upper = sparse.triu(B @ B.T, k=1, format="csr")
+    return upper + upper.T
