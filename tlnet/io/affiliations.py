@@ -57,21 +57,17 @@ def from_affiliations(
     table = read_table(
         affiliations, "affiliations", partial(is_node_header, wanted=wanted), settings.encoding
     )
-    settle_node_header(table, wanted, pd.Index(settings.listed_ids(node_table)))
+    settle_node_header(table, wanted, pd.Index(settings.listed_ids(node_table, table)))
     table.refuse_spill()
     columns = _columns(table, member, group)
-    table.refuse(
-        table.cells[columns[0]] == "", columns[0], "the member is missing. Fill it in or delete the row"
-    )
-    check_ids(table, columns[:1], table.cells[columns[0]])
+    if (nobody := table.cells[columns[0]] == "").any():
+        table.note(f"rows without a member skipped: {nobody.sum():,}")
+        table.keep(~nobody)
+    check_ids(table, columns[:1], table.cells[columns[0]].drop_duplicates())
     members = _one_a_row(table, columns[0], table.cells[columns[0]])
     groups = _one_a_row(table, columns[1], without_unknown(table, columns[1], settings.unknown))
-    ids, pairs = (
-        pd.Index(members.unique()),
-        pd.merge(
-            members.rename("member"), groups.rename("group"), left_index=True, right_index=True
-        ).drop_duplicates(),
-    )
+    ids = pd.Index(members.unique())
+    pairs = members.to_frame("member").join(groups.rename("group"), how="inner").drop_duplicates()
     counts = pairs.member.value_counts()
     pairs = pairs[pairs.member.map(counts) >= min_count]
     adjacency = _shared_groups(table, ids, pairs)
@@ -135,8 +131,8 @@ def _shared_groups(table: Table, ids: pd.Index, pairs: pd.DataFrame) -> sparse.c
     sizes = np.bincount(codes).astype(float)
     if (sizes * (sizes - 1) / 2).sum() > MAX_EDGES:
         table.fail(
-            f"the groups make more than tlnet's limit of {MAX_EDGES:,} edges; {groups[sizes.argmax()]!r} alone "
-            f"has {sizes.max():,.0f} members. Leave out the largest groups"
+            f"the groups make more than tlnet's limit of {MAX_EDGES:,} edges; {groups[sizes.argmax()]!r} "
+            f"alone has {sizes.max():,.0f} members. Leave out the largest groups"
         )
     B = sparse.csr_array(
         (np.ones(len(pairs)), (ids.get_indexer(pairs.member), codes)), (len(ids), len(groups))

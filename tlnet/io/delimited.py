@@ -118,11 +118,11 @@ def _grid(text: str, name: str, separator: str, width: int) -> pd.DataFrame:
     numbers = pd.RangeIndex(1, len(grid) + len(odd) + 1)
     if not odd:
         return grid.set_axis(numbers)
-    check_limit(name, n_cells=n_lines * max(map(len, odd.values())))
+    widest = max(map(len, odd.values()))
+    check_limit(name, n_cells=n_lines * widest)
     grid.index = pd.Index(np.delete(numbers, np.array(list(odd)) - 1))
-    return (
-        pd.concat([grid, pd.DataFrame(list(odd.values()), list(odd), dtype="str")]).astype("str").sort_index()
-    )
+    padded = [[*row, *[None] * (widest - len(row))] for row in odd.values()]
+    return pd.concat([grid, pd.DataFrame(padded, list(odd), dtype="str")]).astype("str").sort_index()
 
 
 def _quotes_pair_up(text: str, name: str, separator: str) -> bool:

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from tlnet.io.ids import positions
 from tlnet.io.numbers import PLAIN, mostly_numbers
 from tlnet.io.table import Table, counts_rows, key
 
@@ -16,6 +17,10 @@ END_NAMES = [
     (f"(sender|origin|citing|follower){_ID}", f"(receiver|recipient|dest|destination|cited|followee){_ID}"),
     (f"from{_ID}|start(node|id)", f"to{_ID}|end(node|id)"),
 ]
+HEADINGS = (
+    "(user|friend|person|author|coauthor|actor|paper|item|page|gene|protein|node|neighbou?r|parent|child|"
+    f"start|end|head|tail|left|right|ego|alter|cites|[uvij]){_ID}"
+)
 
 
 def named_ends(names: list[str]) -> tuple[int, int] | None:
@@ -45,7 +50,9 @@ def settle_header(table: Table, wanted: list[Any], header: bool | None, listed: 
         columns = [listed, *(cells for _, cells in others.items())]
         return any((cells == text).any() for text in rows[number][:2] if text for cells in columns)
 
-    named = next((number for number, row in rows.items() if is_edge_header(row, wanted)), None)
+    # In spaced text, "links from spring to summer" names two ends, but is longer than any row.
+    longest = sizes.iloc[-(len(sizes) // 2) :].max() if table.separator == " " else sizes.max()
+    named = next((n for n, row in rows.items() if is_edge_header(row, wanted) and sizes[n] <= longest), None)
     if named and header is not False and not any(recurs(n) for n in rows if n < named and sizes[n] > 1):
         return table.start_at(named, header=True)
     # A title has another length than the rows, or stands apart above an empty row and a header.
@@ -73,7 +80,7 @@ def settle_header(table: Table, wanted: list[Any], header: bool | None, listed: 
 
 
 def _is_header(table: Table, number: int, listed: pd.Series, recurs: bool = False) -> bool | None:
-    """Whether a row of unfamiliar words is a header, by how it differs from the rows below; None if unsure."""
+    """Whether a row of new words is a header, by how it differs from the rows below; None if unsure."""
     row, below = table.cells.loc[number].tolist(), table.cells.loc[number + 1 :].head(1000)
     if below.empty or len(row) < 2:
         return False
@@ -91,17 +98,17 @@ def _is_header(table: Table, number: int, listed: pd.Series, recurs: bool = Fals
         return False
     first, second = map(key, row[:2])
     paired = first[:-1] == second[:-1] != "" and first[-1] + second[-1] in ("12", "01", "ab", "xy")
-    if paired or (first, second) == ("0", "1") or (len(listed) and ids.isin(listed).all()):
+    if paired or (first, second) == ("0", "1") or (positions(ids, listed) >= 0).mean() > 0.95:
         return True
     if ids.str.contains(r"\d").all() and not re.search(r"\d", first + second):
         return True
     if {len(row[0]), len(row[1])} == set(ids.str.len()) and ids.str.len().nunique() == 1:
         return False
-    return None
+    return all(re.fullmatch(HEADINGS, name) for name in (first, second)) or None
 
 
 def find_ends(table: Table, ends: Any) -> tuple[int, int]:
-    """The columns that the user names; else those with names such as source and target; else the first two."""
+    """The columns that the user names; else those called source and target or the like; else the first."""
     mend = f'Name the two columns of ids among {table.titles(table.columns)}, as in ends="1,2"'
     if ends is not None:
         chosen = list(table.select(ends, "ends"))

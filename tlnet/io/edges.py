@@ -11,7 +11,7 @@ from scipy import sparse
 from tlnet.io.edge_header import WEIGHT, find_ends
 from tlnet.io.ids import check_ids, originals
 from tlnet.io.numbers import is_missing, mostly_numbers, read_numbers
-from tlnet.io.table import Table
+from tlnet.io.table import Table, counts_rows
 from tlnet.matrices import adjacency_from_edges
 
 
@@ -37,9 +37,9 @@ def read_edges(table: Table, ends: Any, weight: Any, decimal: str | None) -> Lin
             table.cells[column] == "", column, "an end of this edge is missing. Fill it in or delete the row"
         )
     first, second = (table.cells[column] for column in columns)
-    # pandas writes a column of integers that once had a gap as 1.0, 2.0, and the other column as 1, 2.
-    if _floats_beside_integers(first, second) or _floats_beside_integers(second, first):
-        first, second = first.str.removesuffix(".0"), second.str.removesuffix(".0")
+    if "." in first.iloc[0] + second.iloc[0] and _whole_numbers(first) and _whole_numbers(second):
+        table.note("ids written as floats, such as 1.0, read as whole numbers")
+        first, second = (_without_fraction(cells) for cells in (first, second))
     codes, ids = pd.factorize(pd.concat([first, second], ignore_index=True))
     check_ids(table, columns, ids)
     others = [column for column in table.columns if column not in columns]
@@ -52,18 +52,20 @@ def read_edges(table: Table, ends: Any, weight: Any, decimal: str | None) -> Lin
 
 
 def read_square(table: Table, weight: Any, decimal: str | None) -> Links | None:
-    """The adjacency matrix that a table spells out, with or without ids along its sides; None if it is none."""
+    """The adjacency matrix that a table spells out, with or without ids along its sides, if it is one."""
     n_rows, n_columns = table.cells.shape
     if n_columns < 3 or n_rows not in (n_columns, n_columns - 1):
         return None
-    top = table.names or table.cells.iloc[0].tolist()
-    body = table.cells if table.names else table.cells.iloc[1:]
-    if len(body) == n_columns - 1 and sorted(top[1:]) == sorted(body[0]) and body[0].is_unique:
+    cells = table.cells
+    top, body = (table.names, cells) if table.names else (cells.iloc[0].tolist(), cells.iloc[1:])
+    if n_rows == n_columns and not any(table.names or []) and mostly_numbers(cells[0].head(1)):
+        # A few edges with a weight and a time are a square of numbers too, but not a symmetric one.
+        grid = cells.to_numpy()
+        if n_rows < 6 and (grid != grid.T).any() and not cells.isin(["0", "1"]).all(axis=None):
+            return None
+        body, ids, columns = cells, pd.RangeIndex(n_rows).astype("str"), list(cells)
+    elif len(body) == n_columns - 1 and sorted(top[1:]) == sorted(body[0]) and body[0].is_unique:
         ids, columns = pd.Index(body[0]), [top.index(name, 1) for name in body[0]]
-    elif n_rows == n_columns > 3 and not table.names and all(mostly_numbers(body[c]) for c in body):
-        if n_columns < 6 and not table.cells.isin(["0", "1"]).all(axis=None):
-            return None  # a few edges with a weight and a time are a square of numbers too
-        body, ids, columns = table.cells, pd.RangeIndex(n_rows).astype("str"), list(table.cells)
     else:
         return None
     if not all(mostly_numbers(body[column].replace("", "0")) for column in columns):
@@ -72,19 +74,22 @@ def read_square(table: Table, weight: Any, decimal: str | None) -> Links | None:
     table.note("read as an adjacency matrix")
     matrix = np.column_stack([_weights(table, column, decimal) for column in columns])
     adjacency = sparse.csr_array(matrix != 0 if weight is False else matrix)
-    return Links(table.name, ids, adjacency, table.notes, originals(table, [0]))
+    numbers = {} if table.frame is None else dict(zip(ids, range(n_rows), strict=False))
+    return Links(table.name, ids, adjacency, table.notes, numbers if 0 in columns else originals(table, [0]))
 
 
-def _floats_beside_integers(floats: pd.Series, integers: pd.Series) -> bool:
-    return (
-        floats.iloc[0].endswith(".0")
-        and floats.str.fullmatch(r"\d+\.0").all()
-        and integers.str.isdecimal().all()
-    )
+def _whole_numbers(cells: pd.Series) -> bool:
+    """Whether a column is all 7, all 7.0 (pandas, after a gap) or all 7.000000000000000000e+00 (NumPy)."""
+    forms = (r"\d+", r"(0|[1-9]\d{0,14})\.0", r"\d\.\d{12}0{6}e\+0\d")
+    return any(cells.str.fullmatch(form).all() for form in forms)
+
+
+def _without_fraction(cells: pd.Series) -> pd.Series:
+    return cells.astype(float).astype(int).astype("str") if "." in cells.iloc[0] else cells
 
 
 def _skip_commented(table: Table, first: int, second: int) -> None:
-    """ "#a,b" is an edge put out of use if "a" is a node and no edge ends in an id that starts with "#"."""
+    """The row #a,b is an edge put out of use if a is a node and no edge ends in an id like #a."""
     starts, ends = table.cells[first], table.cells[second]
     marked = starts.str.startswith("#")
     if first == 0 and table.separator and marked.any() and not ends.str.startswith("#").any():
@@ -95,7 +100,7 @@ def _skip_commented(table: Table, first: int, second: int) -> None:
 
 
 def _weight_column(table: Table, others: list[int], weight: Any) -> int | None:
-    """The column named by the user; else one called weight or the like; else the one unnamed column of numbers."""
+    """The column the user names; else one called weight or the like; else the unnamed column of numbers."""
     if weight is False:
         return None
     if weight not in (None, True):
@@ -111,6 +116,7 @@ def _weight_column(table: Table, others: list[int], weight: Any) -> int | None:
         for column in others
         if (weight or not any(table.names or []))
         and mostly_numbers(table.cells[column])
+        and not (column == 0 and counts_rows(table.cells[0]))
         # Seconds or milliseconds since 1970, or a date such as 20240131.
         and not _all_match(table, column, r"([6-9]\d{8}|1\d{9})(\d{3}|\.\d+)?|(19|20)\d\d[01]\d[0-3]\d")
     ]

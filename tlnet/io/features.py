@@ -8,15 +8,16 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from tlnet.io.ids import positions
 from tlnet.io.numbers import is_missing, mostly_numbers, read_numbers
-from tlnet.io.table import Table, as_list
+from tlnet.io.table import Table, as_list, plain_form
 
 KINDS = ("numeric", "categorical", "text")
 MAX_WORDS = 20_000
 
 
 def feature_columns(table: Table, features: Any) -> dict[int, tuple[str | None, bool]]:
-    """Each column meant, with its kind if it is stated ("zip:categorical") and whether it was named in full."""
+    """Each column meant, with its kind if stated ("zip:categorical") and whether it was named in full."""
     if isinstance(features, Mapping):
         features = [f"{name}:{kind}" for name, kind in features.items()]
     chosen: dict[int, tuple[str | None, bool]] = {}
@@ -35,7 +36,7 @@ def without_leaks(
 ) -> dict[int, str | None]:
     """The id and the label are never features; nor is a copy of the label that a pattern happens to match."""
     kept, copies = {}, []
-    truth = None if labels is None else ids.map(labels.map(str)).dropna()
+    truth = None if labels is None or not chosen else ids.map(labels.map(str)).dropna()
     for column, (kind, named) in chosen.items():
         if column in barred and named:
             table.fail("the id and the label cannot be features. Take it out of features", column=column)
@@ -64,7 +65,7 @@ def read_features(
 ) -> tuple[sparse.csr_array, list[str]]:
     """The (nodes, features) matrix, with every value in [0, 1], and the names of its columns."""
     blocks, names, numeric = [], [], {}
-    rows, repeats = nodes.get_indexer(ids), not ids.is_unique
+    rows, repeats = positions(ids, nodes), not ids.is_unique
     for column, kind in columns.items():
         cells, title = table.cells[column], table.title(column)
         kind = kind or _kind(cells)
@@ -131,7 +132,8 @@ def _categories(values: np.ndarray) -> tuple[sparse.csr_array, list[str]]:
     """One column a category, whatever its case; an empty cell is in none."""
     from sklearn.preprocessing import OneHotEncoder
 
-    values = pd.Series(values, dtype="str").str.normalize("NFKC").str.casefold().to_numpy(dtype=object)
+    codes, distinct = pd.factorize(values)
+    values = np.array([plain_form(text) for text in distinct], dtype=object)[codes]
     categories = sorted(set(values) - {""})
     encoder = OneHotEncoder(categories=[categories], handle_unknown="ignore")
     return sparse.csr_array(encoder.fit_transform(values[:, None])), categories

@@ -1,19 +1,30 @@
 """Node ids: kept as they are written, and matched between tables."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from tlnet.io.table import Table
+from tlnet.io.table import Table, plain_form
 
 ROUNDED = r"\d(\.\d+)?E\+(1[1-9]|[2-9]\d)"  # how a spreadsheet writes a long number
 
 
+def positions(ids: Any, among: Any) -> np.ndarray:
+    """Where each id stands `among` the others, or −1. On text, pyarrow does this much faster than pandas."""
+    import pyarrow as pa
+    from pyarrow.compute import index_in
+
+    ids, among = (pa.array(pd.array(part, dtype="str")) for part in (ids, among))
+    return index_in(ids, value_set=among).fill_null(-1).to_numpy()
+
+
 def check_ids(table: Table, columns: Iterable[int], ids: pd.Index | pd.Series) -> None:
     """Refuse long ids that a spreadsheet has rounded: distinct nodes may have become one."""
+    if twins := len(ids) - ids.str.lower().nunique():
+        table.note(f"ids kept apart that differ from another only in letter case: {twins:,}")
     if ids.str.contains("E+", regex=False).any():
         for column in columns:
             table.refuse(
@@ -41,10 +52,10 @@ def originals(table: Table, columns: Iterable[int]) -> dict[str, Any]:
 def match_ids(table: Table, column: int, linked: pd.Index, where: str, match_case: bool | None) -> pd.Series:
     """A table's ids, spelled as in `linked` where they are plainly the same id written another way."""
     ids = table.cells[column]
-    strangers = ids[linked.get_indexer(ids) < 0].drop_duplicates()
+    strangers = ids[positions(ids, linked) < 0].drop_duplicates()
     if strangers.empty:
         return ids
-    unlisted = linked[pd.Index(ids.unique()).get_indexer(linked) < 0]
+    unlisted = linked[positions(linked, ids) < 0]
     ours, theirs = (_by_loose_form(part) for part in (strangers, unlisted))
     twins = {ours[form]: theirs[form] for form in ours if form in theirs}
     by_case = {one: other for one, other in twins.items() if not re.fullmatch(_INTEGER, one)}
@@ -81,6 +92,6 @@ def _by_loose_form(ids: Iterable[str]) -> dict[str, str]:
     forms: dict[str, list[str]] = {}
     for text in ids:
         number = re.fullmatch(_INTEGER, text)
-        form = number[1] if number else " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+        form = number[1] if number else plain_form(text)
         forms.setdefault(form, []).append(text)
     return {form: texts[0] for form, texts in forms.items() if len(texts) == 1}

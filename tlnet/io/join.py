@@ -5,18 +5,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from tlnet.io.edges import Links
 from tlnet.io.features import feature_columns, read_features, without_leaks
 from tlnet.io.files import InputError
-from tlnet.io.ids import check_ids, match_ids, originals
+from tlnet.io.ids import check_ids, match_ids, originals, positions
 from tlnet.io.label_cells import LabelRules, read_labels
 from tlnet.io.nodes import id_column, is_node_header, settle_node_header, usual_label
 from tlnet.io.sources import read_table
-from tlnet.io.table import Table, as_list, key
+from tlnet.io.table import Table, as_list
 from tlnet.labels import as_index
 from tlnet.network import Network
 
@@ -55,20 +54,25 @@ class NodeOptions(LabelRules):
 
     def open(self, source: Any, role: str = "nodes") -> Table | None:
         is_header = partial(is_node_header, wanted=self.names(role))
+        is_frame = isinstance(source, pd.DataFrame) and self.node_id is None and not any(source.index.names)
+        if is_frame and all(is_header([str(column)]) for column in source) and self.names(role):
+            source = source.rename_axis("node id")  # every column is a label or a feature
         return None if source is None else read_table(source, role, is_header, self.encoding)
 
-    def listed_ids(self, table: Table | None) -> pd.Series:
-        """The likely ids of a node table whose header may not be settled: a hint for reading the edges."""
-        if table is None:
+    def listed_ids(self, nodes: Table | None, links: Table) -> pd.Series:
+        """The likely ids of a node table whose header may not be settled: a hint for reading the links."""
+        if nodes is None:
             return pd.Series([], dtype="str")
-        if table.names is not None:
-            return table.cells[(table.find(self.node_id) or table.columns)[0]]
-        rows = table.top()
-        header = next((n for n, row in rows.items() if is_node_header(row, self.names("nodes"))), min(rows))
-        named = [
-            at for at, cell in enumerate(rows[header]) if self.node_id and key(cell) == key(self.node_id)
-        ]
-        return table.cells[(named or table.columns)[0]].loc[header + 1 :]
+        cells, sample = nodes.cells.iloc[:, :20], links.cells.iloc[:1000, :3].stack()
+        if nodes.names is None:
+            rows = nodes.top()
+            header = next(
+                (n for n, row in rows.items() if is_node_header(row, self.names("nodes"))), min(rows)
+            )
+            cells = cells.loc[header + 1 :]
+        return max(
+            (cells[c] for c in cells), key=lambda ids: (positions(ids[ids != ""].unique(), sample) >= 0).sum()
+        )
 
 
 def join(links: Links, table: Table | None, options: NodeOptions, name: str | None) -> Network:
@@ -100,7 +104,7 @@ def join(links: Links, table: Table | None, options: NodeOptions, name: str | No
             table.refuse_spill()
         barred.append(column)
         listed = pd.Index(ids.unique())
-        nodes = listed.append(links.ids[listed.get_indexer(links.ids) < 0])
+        nodes = listed.append(links.ids[positions(links.ids, listed) < 0])
         counts = {
             "repeated rows merged": len(ids) - len(listed),
             f"nodes not in {links.name}, kept without edges": len(nodes) - len(links.ids),
@@ -116,7 +120,7 @@ def join(links: Links, table: Table | None, options: NodeOptions, name: str | No
         column, ids = _ids(own_features, node_id, [], nodes, links.name, options)
         titles = [table.heading(c) for c in barred if table.heading(c)] if table else []
         barred = [column, *(c for title in titles for c in own_features.find(title))]
-        if len(extra := pd.Index(ids[nodes.get_indexer(ids) < 0].unique())):
+        if len(extra := pd.Index(ids[positions(ids, nodes) < 0].unique())):
             own_features.note(f"nodes in no other table, kept without edges: {len(extra):,}")
             nodes = nodes.append(extra)
     X, feature_names = None, None
@@ -141,14 +145,14 @@ def _ids(
     """A table's id column, and its ids as the links spell them."""
     column = id_column(table, node_id, taken, linked)
     table.refuse(table.cells[column] == "", column, "the id is missing. Fill it in or delete the row")
-    check_ids(table, [column], table.cells[column])
+    check_ids(table, [column], table.cells[column].drop_duplicates())
     return column, match_ids(table, column, linked, where, options.match_case)
 
 
 def _reordered(links: Links, nodes: pd.Index) -> sparse.csr_array:
     if nodes.equals(links.ids):
         return links.adjacency
-    place, edges = nodes.get_indexer(links.ids).astype(np.int32), links.adjacency.tocoo()
+    place, edges = positions(links.ids, nodes), links.adjacency.tocoo()
     return sparse.csr_array(
         (edges.data, (place[edges.row], place[edges.col])), shape=(len(nodes), len(nodes))
     )

@@ -1,7 +1,6 @@
 """From the label columns of a node table to one label, or a set of labels, a node."""
 
 import re
-import unicodedata
 from ast import literal_eval
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,9 +9,9 @@ from typing import Any
 import pandas as pd
 
 from tlnet.io.numbers import MISSING
-from tlnet.io.table import Table, as_list
+from tlnet.io.table import Table, as_list, plain_form
 
-YES, NO = ["1", "1.0", "true", "yes", "y", "x", "✓"], ["0", "0.0", "false", "no", "n", *MISSING]
+YES, NO = ["true", "yes", "y", "x", "✓"], ["false", "no", "n", *MISSING]
 UNKNOWN = {*MISSING, "unknown", "unlabelled", "unlabeled", "tbd", "#ref!", "#value!"}
 
 
@@ -30,17 +29,9 @@ class LabelRules:
 def read_labels(table: Table, columns: list[int], ids: pd.Series, rules: LabelRules) -> pd.Series:
     """By id, each labelled node's label, or its list of labels if the table is multi-label."""
     spilled = _spilled(table, columns, rules)
-    marks = [table.cells[column].str.lower() for column in columns]
-    if len(columns) > 1 and all(cells.isin(YES + NO).all() for cells in marks):
-        parts = [
-            pd.Series(table.title(column), cells.index[cells.isin(YES)], dtype="str")
-            for column, cells in zip(columns, marks, strict=True)
-        ]
-        labels, several = pd.concat(parts), True
+    if len(columns) > 1 and (ticked := _indicators(table, columns)) is not None:
+        labels, several = ticked, True
     else:
-        if len(columns) > 1 and sum(cells.isin(YES + NO).mean() for cells in marks) > 0.8 * len(columns):
-            for column, cells in zip(columns, marks, strict=True):
-                table.refuse(~cells.isin(YES + NO), column, "{} is not a yes or a no. Write 1 or 0")
         cells = pd.concat([without_unknown(table, column, rules.unknown) for column in columns + spilled])
         labels, several = _split(table, columns[0], cells, rules)
         labels = _as_integers(table, columns[0], _one_spelling(table, columns[0], labels, rules), rules)
@@ -58,13 +49,31 @@ def read_labels(table: Table, columns: list[int], ids: pd.Series, rules: LabelRu
         return pd.Series(lists, dtype=object)
     if (again := pairs.id.duplicated()).any():
         both = pairs[pairs.id == pairs.id[again].iloc[0]]
+        one, other, *_ = both.label.tolist()
         table.fail(
-            f"node {both.id.iloc[0]!r} has the label {both.label.tolist()[1]!r}, but {both.label.tolist()[0]!r} "
-            f"in row {both.index[0]}. Keep one, or pass multilabel=True if a node may have several",
+            f"node {both.id.iloc[0]!r} has the label {other!r}, but {one!r} in row {both.index[0]}. "
+            "Keep one, or pass multilabel=True if a node may have several",
             both.index[1],
             columns[0],
         )
     return pairs.set_index("id").label.astype(object)
+
+
+def _indicators(table: Table, columns: list[int]) -> pd.Series | None:
+    """The names of each row's ticked columns; None if the columns hold labels, not ticks."""
+    cells = table.cells[columns].apply(lambda column: column.str.lower())
+    numbers = cells.apply(pd.to_numeric, errors="coerce").astype(float)
+    if all((cells == letter).any(axis=None) for letter in "xy"):
+        return None
+    yes = cells.isin(YES) | (numbers == 1)
+    odd = ~(yes | cells.isin(NO) | (numbers == 0))
+    if odd.sum(axis=None) > 0.2 * (~cells.isin(MISSING)).sum(axis=None) and not (numbers % 1 > 0).any(
+        axis=None
+    ):
+        return None
+    for column in columns:
+        table.refuse(odd[column], column, "{} is not a yes or a no. Write 1 or 0")
+    return pd.concat([pd.Series(table.title(c), cells.index[yes[c]], dtype="str") for c in columns])
 
 
 def without_unknown(table: Table, column: int, unknown: Any) -> pd.Series:
@@ -160,8 +169,8 @@ def _separator(table: Table, column: int, cells: pd.Series, multilabel: bool | N
             if multilabel:
                 return mark
             table.fail(
-                f"{cells[cells.isin(joined)].iloc[0]!r} may be one label or several. Pass multilabel=False if "
-                f'it is one, or label_separator="{mark}" if it is several',
+                f"{cells[cells.isin(joined)].iloc[0]!r} may be one label or several. Pass multilabel=False "
+                f'if it is one, or label_separator="{mark}" if it is several',
                 cells.isin(joined).idxmax(),
                 column,
             )
@@ -173,7 +182,7 @@ def _one_spelling(table: Table, column: int, labels: pd.Series, rules: LabelRule
     usual: dict[str, str] = {}
     changes = {}
     for text in [] if rules.match_case else labels.value_counts().index:
-        form = " ".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")
+        form = plain_form(text)
         if usual.setdefault(form, text) == text:
             continue
         if rules.match_case is None and len(form) < 3:  # AA, Aa and aa are three genotypes

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from tlnet.io.ids import positions
 from tlnet.io.numbers import PLAIN
 from tlnet.io.table import Table, key
 
@@ -47,7 +48,7 @@ def settle_node_header(table: Table, wanted: list[Any], linked: pd.Index) -> Non
 
 
 def _is_node(row: list[str], linked: pd.Index) -> bool:
-    return row[0] in linked
+    return bool((linked == row[0]).any())
 
 
 def id_column(table: Table, node_id: Any, taken: list[int], linked: pd.Index) -> int:
@@ -57,7 +58,7 @@ def id_column(table: Table, node_id: Any, taken: list[int], linked: pd.Index) ->
     first, *others = table.columns
 
     def matches(column: int) -> int:
-        return int((linked.get_indexer(table.cells[column].unique()) >= 0).sum())
+        return int((positions(table.cells[column].unique(), linked) >= 0).sum())
 
     own, called = matches(first), table.called(ID)
     is_index = any(table.names or []) and first in table.called(r"|index|row|no|#")
@@ -82,7 +83,7 @@ def id_column(table: Table, node_id: Any, taken: list[int], linked: pd.Index) ->
         return best
     if rivals[best] > own > 0:
         table.fail(
-            f"{table.title(best)!r} matches more ids of the edges than the first column, {table.title(first)!r}. "
+            f"{table.title(best)!r} matches more ids of the edges than {table.title(first)!r} does. "
             "Say which holds the ids with node_id"
         )
     return first

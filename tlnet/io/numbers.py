@@ -30,7 +30,9 @@ def mostly_numbers(cells: pd.Series) -> bool:
 def read_numbers(table: Table, column: int, decimal: str | None = None) -> pd.Series:
     """A column as floats, NaN where a cell is not a finite number. The column shows its own decimal mark."""
     cells = table.cells[column]
-    if decimal == "." or (decimal is None and table.separator != ";"):
+    # Semicolons come with decimal commas, and a workbook's own numbers never end in a zero after the point.
+    doubt = table.separator == ";" or (not table.separator and cells.str.fullmatch(r"-?\d+\.\d\d0").any())
+    if decimal == "." or (decimal is None and not doubt):
         with suppress(ValueError):
             values = cells.astype("float64[pyarrow]").astype(float)
             return values.where(np.isfinite(values))
@@ -45,8 +47,8 @@ def read_numbers(table: Table, column: int, decimal: str | None = None) -> pd.Se
             table.refuse(
                 cells.str.fullmatch(EITHER_WAY),
                 column,
-                'the mark in {} may set off decimals or thousands. Say which is the decimal mark: decimal="." '
-                'or decimal=","',
+                "the mark in {} may set off decimals or thousands. Say which is the decimal mark: "
+                'decimal="." or decimal=","',
             )
         decimal = "," if shows_comma and not shows_point else "."
     first, second = (point, comma) if decimal == "." else (comma, point)

@@ -72,8 +72,8 @@ def read_network(
     Examples
     --------
     >>> from tlnet.paths import EXAMPLES
-    >>> read_network(EXAMPLES / "edges.csv", EXAMPLES / "nodes.csv", label="topic", features=["pages", "venue"])
-    <Network: 240 nodes, 600 edges, 4 classes, 72 labelled, 5 features>
+    >>> read_network(EXAMPLES / "edges.csv", EXAMPLES / "nodes.csv", label="topic", features="pages,venue")
+    <Network: 240 nodes, 600 edges, 4 classes, 72 labelled, 4 features>
     """
     options = NodeOptions(
         multilabel, label_separator, unknown, minus_one, match_case,
@@ -124,7 +124,7 @@ def _from_table(
     if ends is None and (square := read_square(table, weight, options.decimal)):
         return square
     if table.names is None:
-        settle_header(table, wanted, header, options.listed_ids(nodes))
+        settle_header(table, wanted, header, options.listed_ids(nodes, table))
     return read_edges(table, ends, weight, options.decimal)
 
 

@@ -28,13 +28,13 @@ USUAL_NAMES = {
 def read_table(source: Any, role: str, is_header: IsHeader, encoding: str | None = None) -> Table:
     """`is_header` recognises the expected column names, which helps to choose a separator or a sheet."""
     if not isinstance(source, str | Path):
-        return from_frame(_as_frame(source), f"the table of {role}")
+        return from_frame(_as_frame(source, role), f"the table of {role}")
     path, sheet = locate(source)
     with reading(path):
         if kind_of(path) in WORKBOOKS:
             return _from_workbook(path, sheet, role, is_header)
         if kind_of(path) in (".parquet", ".pq"):
-            return _from_parquet(path)
+            return _from_parquet(path, role)
         text, notes = read_text(path, encoding)
         cells, separator = split_text(text, path.name, is_header)
     return Table(path.name, cells, separator=separator, notes=notes)
@@ -63,7 +63,7 @@ def as_text(value: Any) -> str:
         return ""
     if isinstance(value, float | np.floating) and value % 1 == 0:
         # Past 2⁵³ a float has lost digits; the exponent keeps it from passing for an exact id.
-        return str(int(value)) if abs(value) <= 2**53 else f"{value:.15E}"
+        return str(int(value)) if abs(float(value)) <= 2**53 else f"{value:.15E}"
     return str(value).removesuffix(" 00:00:00") if isinstance(value, datetime) else str(value)
 
 
@@ -77,22 +77,27 @@ def _texts(frame: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({number: convert(values) for number, values in frame.items()})
 
 
-def _as_frame(source: Any) -> pd.DataFrame:
+def _as_frame(source: Any, role: str) -> pd.DataFrame:
     if isinstance(source, Mapping):
         source = pd.Series(source, dtype=object)
     if isinstance(source, pd.Series):
         return pd.DataFrame({source.index.name or "id": source.index, source.name or "label": source.array})
-    return source if isinstance(source, pd.DataFrame) else pd.DataFrame(source)
+    frame = pd.DataFrame(source)
+    # The row numbers that filtering leaves behind say nothing about an edge.
+    leftover = (
+        frame.index.dtype.kind == "i" and frame.index.name is None and not frame.index.equals(frame.columns)
+    )
+    return frame.reset_index(drop=True) if leftover and role in ("edges", "affiliations") else frame
 
 
-def _from_parquet(path: Path) -> Table:
+def _from_parquet(path: Path, role: str) -> Table:
     from pyarrow.parquet import ParquetFile
 
     file = ParquetFile(BytesIO(read_bytes(path)))
     about = file.metadata
     unpacked = sum(about.row_group(number).total_byte_size for number in range(about.num_row_groups))
     check_limit(path.name, unpacked, about.num_rows * about.num_columns)
-    table = from_frame(file.read().to_pandas(integer_object_nulls=True), path.name)
+    table = from_frame(_as_frame(file.read().to_pandas(integer_object_nulls=True), role), path.name)
     table.frame = None  # ids from files are text, whatever the format
     return table
 

@@ -20,6 +20,11 @@ def key(name: Any) -> str:
     return re.sub(r"[\s_.:#%-]", "", unicodedata.normalize("NFKC", str(name)).casefold()) or str(name).strip()
 
 
+def plain_form(text: str) -> str:
+    """A value without its case, its extra spaces and a final full stop."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")
+
+
 def as_list(names: Any) -> list[Any]:
     """None, one name or several, as a list."""
     if names is None:
@@ -84,10 +89,16 @@ class Table:
             elif (self.cells.iloc[:, length:] != "").any(axis=None):
                 self.spill = length
         self.names = ["" if re.fullmatch(r"Unnamed: \d+(\.\d+)?", name) else name for name in names]
-        last = self.cells.iloc[-1]
-        if header and re.fullmatch(r"(grand )?totals?:?|sum", last[0], re.I) and (last == "").any():
-            self.note(f"a row of totals skipped: row {last.name}")
-            self.keep(self.cells.index != last.name)
+        if header and self._ends_in_totals():
+            self.note(f"a row of totals skipped: row {self.cells.index[-1]}")
+            self.keep(self.cells.index != self.cells.index[-1])
+
+    def _ends_in_totals(self) -> bool:
+        first, *others = self.cells.iloc[-1]
+        if not re.fullmatch(r"(grand )?totals?:?|sum", first, re.I) or (self.cells == first).sum().sum() > 1:
+            return False
+        numbers = self.cells.iloc[:, 1:].apply(pd.to_numeric, errors="coerce").astype(float)
+        return "" in others or bool(np.isclose(numbers.iloc[:-1].sum(), numbers.iloc[-1]).any())
 
     def refuse_spill(self, mend: str = "") -> None:
         if self.spill is not None:
@@ -134,7 +145,7 @@ class Table:
         return found[0]
 
     def select(self, names: Any, option: str) -> dict[int, bool]:
-        """The columns meant by a list, by "a,b" or by a pattern such as "tag_*", and which were named in full."""
+        """The columns meant by a list, by "a,b" or by a pattern ("tag_*"), and which were named in full."""
         chosen: dict[int, bool] = {}
         for given in as_list(names):
             for name in [given] if self.find(given) else map(str.strip, str(given).split(",")):

@@ -1,0 +1,195 @@
+import csv
+import gzip
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import tlnet
+from tlnet.io import InputError, files
+
+PLAIN = {"ann bo": 1, "bo cy": 1, "ann cy": 1}
+WEIGHTED = {"ann bo": 1.5, "bo cy": 2, "ann cy": 3}
+NUMBERED = {"1 2": 1, "2 3": 1, "1 3": 1}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "ann,bo\nbo,cy\ncy,ann",
+        "\ufeffSource;Target\r\nann;bo\r\n\r\nbo;cy\r\ncy;ann\r\n;\r\n",
+        "from|to\rann|bo\rbo|cy\rcy|ann\r",
+        "  ann   bo \nbo\tcy\n cy ann # closes the loop\n",
+        "# Directed graph: a, b, c\n# FromNodeId\tToNodeId\nann\tbo\nbo\tcy\n% note\ncy\tann\n",
+        "#source,target\nann,bo\n#ann,dee\nbo,cy\ncy,ann\n",
+        "#my own edge list\nann bo\nbo cy\ncy ann\n",
+        "Who knows whom\n\nann,bo\nbo,cy\ncy,ann\n",
+        "Links from spring to summer\nsource target\nann bo\nbo cy\ncy ann\n",
+        "Exported by,the office\n\nperson1,person2\nann,bo\nbo,cy\ncy,ann\n",
+        "Edges, spring term\nsource,target\nann,bo\nbo,cy\ncy,ann\n",
+        "sep=;\nuser;friend\nann;bo\nbo;cy\ncy;ann\n",
+        '"source", "target"\n"ann", "bo"\n"bo", "cy"\n"cy", "ann"\n',
+        ",0,1\n0,ann,bo\n1,bo,cy\n2,cy,ann\n",
+        "0,1\nann,bo\nbo,cy\ncy,ann\n",
+        ",mentor,student\n0,ann,bo\n1,bo,cy\n2,cy,ann\n",
+        '"from" "to"\n"1" "ann" "bo"\n"2" "bo" "cy"\n"3" "cy" "ann"\n',
+        "source,target\nann,bo\nsource,target\nbo,cy\ncy,ann\n",
+        "ann bo {}\nbo cy {}\ncy ann {}\n",
+        "ann,bo,1700000000\nbo,cy,1700000500\ncy,ann,1700000900\n",
+        "ann,bo,2024-01-31\nbo,cy,2024-02-01\ncy,ann,2024-02-02\n",
+        "ann,bo,friend\nbo,cy,colleague\ncy,ann,friend\n",
+        "date,sender,receiver,year\n2024-01-31,ann,bo,2024\n2024-01-31,bo,cy,2024\n2024-01-31,cy,ann,2024\n",
+        "source,target\nann,bo\nbo,ann\nann,bo\nann,ann\nbo,cy\ncy,ann\n",
+        ",ann,bo,cy\nann,0,1,1\nbo,1,0,1\ncy,1,1,0\n",
+    ],
+)
+def test_unweighted_files_as_people_save_them(read, edges_of, text):
+    net = read(text)
+    assert edges_of(net) == PLAIN
+    assert net.n_nodes == 3
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "ann,bo,1.5\nbo,cy,2\ncy,ann,3\n",
+        "ann;bo;1,5\nbo;cy;2\ncy;ann;3,0\n",
+        "ann bo 1,5\nbo cy 2,0\ncy ann 3,0\n",
+        "mentor,student,WEIGHT\nann,bo,1.5\nbo,cy,2\ncy,ann,3\nTotal,,6.5\n",
+        "Id,Weight,Type,Target,Source\n0,1.5,Directed,bo,ann\n1,2,Directed,cy,bo\n2,3,Directed,ann,cy\n",
+        "% sym weighted\nann bo 1.5 1700000000\nbo cy 2 1700000001\ncy ann 3 1700000002\n",
+        "ann bo {'weight': 1.5}\nbo cy {'kind': 'x', 'weight': 2}\ncy ann {'weight': 3, 'kind': 'y'}\n",
+        "ann,bo,1.5\nbo,ann,1\nbo,cy,2\ncy,bo,2\ncy,ann,3\n",
+    ],
+)
+def test_weighted_files_as_people_save_them(read, edges_of, text):
+    assert edges_of(read(text)) == WEIGHTED
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "mentor student\n1 2\n2 3\n3 1\n",
+        "1.0,2\n2.0,3\n3.0,1\n",
+        "\n".join(f"{u:.18e} {v:.18e}" for u, v in [(1, 2), (2, 3), (3, 1)]),
+        ",a,b\n0,1,2\n1,2,3\n2,3,1\n",
+    ],
+)
+def test_numbered_nodes(read, edges_of, text):
+    assert edges_of(read(text)) == NUMBERED
+
+
+@pytest.mark.parametrize(
+    ("text", "edge"),
+    [
+        ("8 9\n1 2\n2 3\n", "8 9"),
+        ("n8,n9\nn1,n2\nn2,n3\n", "n8 n9"),
+        ("u,v\nv,w\nw,u\n", "u v"),
+        ("the,cat\nfrom,to\nto,the\n", "cat the"),
+        ("#python,#java\n#java,#go\n#go,#python\n", "#java #python"),
+        ("#python ann\n#java ann\n#go bo\n", "#python ann"),
+        ("C#,F#\nF#,Go\nGo,C#\n", "C# F#"),
+        ("New York,Los Angeles\nLos Angeles,San Jose\nSan Jose,New York\n", "Los Angeles New York"),
+    ],
+)
+def test_a_first_edge_is_not_taken_for_a_header(read, edges_of, text, edge):
+    edges = edges_of(read(text))
+    assert edge in edges and len(edges) == 3
+
+
+@pytest.mark.parametrize(
+    ("text", "message", "mend", "n_edges"),
+    [
+        ("mentor,student\nann,bo\nbo,cy\n", "row 1.*header=True", {"header": True}, 2),
+        ("dee,eve\nann,bo\nbo,cy\n", "row 1.*header=False", {"header": False}, 3),
+        ("source,target,weight\na,b,1\n\nb,c,-2\n", "row 4, column 'weight'.*negative", {"weight": False}, 2),
+        ("a b 1\nb c\nc a 2\n", "row 2, column 3.*missing", {"weight": False}, 3),
+        ("source,target,weight\na,b,high\n", "row 2.*'high'", {"weight": False}, 1),
+        ("a,b,2019\nb,c,2020\n", "weight=3", {"weight": False}, 2),
+        ("a,b,1,5\nb,c,2,7\n", "weight=3", {"weight": 4}, 2),
+        ('source,target,weight\na,b,"1,200"\nb,c,3\n', "row 2.*decimal=", {"decimal": "."}, 2),
+        ("ann knows bo\nbo likes cy\ncy knows ann\n", "ends=", {"ends": "1,3"}, 3),
+        ("0,3,4\n1,4,5\n2,5,1\n3,1,2\n4,2,3\n", "ends=", {"ends": [2, 3]}, 5),
+        ("p,q,from,to\na,b,2019,2020\nb,c,2019,2021\n", "period", {"ends": "p,q"}, 2),
+    ],
+)
+def test_what_is_ambiguous_is_asked_and_the_mend_works(read, text, message, mend, n_edges):
+    with pytest.raises(InputError, match=f"edges.csv.*{message}"):
+        read(text)
+    assert read(text, **mend).n_edges == n_edges
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "no rows"),
+        ("source,target\n", "no rows"),
+        ("source,target\na,b\nc,\n", "row 3.*missing"),
+        ("source,target,weight\na,b,0,5\nb,c,1\n", "row 2.*more cells"),
+        ('source,target\na,b\n"c,d\ne,f\n', "line 3.*quote"),
+        ("source,target\n1.23457E+18,b\n", "row 2.*lost digits"),
+        ("a b c d\nb c\nc a d\nd a\n", "adjlist"),
+    ],
+)
+def test_what_is_wrong_is_refused(read, text, message):
+    with pytest.raises(InputError, match=f"edges.csv.*{message}"):
+        read(text)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "latin-1"])
+def test_encodings(read, encoding):
+    net = read("source,target\nSão Paulo,Málaga\nMálaga,Zürich\n".encode(encoding))
+    assert set(net.nodes) == {"São Paulo", "Málaga", "Zürich"}
+
+
+def test_another_encoding_can_be_named(read):
+    assert "Омск" in read("from,to\nОмск,Тула\n".encode("cp1251"), encoding="cp1251").nodes
+
+
+def test_the_summary_says_what_was_done(read):
+    said = read("source,target,km\na,b,5\nb,a,5\nc,c,1\n").summary()["cleaned"]
+    assert "self-loops dropped: 1" in said and "merged" in said and "not used: 'km'" in said
+
+
+@pytest.mark.parametrize(("name", "pack"), [("edges.csv", bytes), ("edges.csv.gz", gzip.compress)])
+def test_the_size_limit_counts_unpacked_bytes(write, monkeypatch, name, pack):
+    monkeypatch.setattr(files, "MAX_BYTES", 1000)
+    assert tlnet.read_network(write(name, pack(b"1 2\n" * 250))).n_edges == 1
+    with pytest.raises(InputError, match="limit"):
+        tlnet.read_network(write(name, pack(b"1 2\n" * 251)))
+
+
+AWKWARD = [
+    "007",
+    "7",
+    "NA",
+    "nan",
+    "null",
+    "1234567890123456789",
+    "-5",
+    "1e5",
+    "=1+1",
+    "#tag",
+    'a "b"',
+    "a,b",
+    "a;b",
+    "é",
+]
+
+
+@settings(max_examples=60, deadline=None, derandomize=True, database=None)
+@given(
+    st.lists(st.tuples(*[st.sampled_from(AWKWARD)] * 2, st.integers(1, 99)), min_size=1, max_size=12),
+    st.sampled_from(",;\t"),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+)
+def test_any_edge_list_comes_back_as_written(tmp_path_factory, edges_of, rows, separator, quoting):
+    path = tmp_path_factory.getbasetemp() / "written.csv"
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file, delimiter=separator, quoting=quoting).writerows(
+            [("source", "target", "weight"), *rows]
+        )
+    expected = {" ".join(sorted((u, v))): w for u, v, w in sorted(rows, key=lambda row: row[2]) if u != v}
+    net = tlnet.read_network(path)
+    assert edges_of(net) == expected
+    assert set(net.nodes) == {node for row in rows for node in row[:2]}
