@@ -73,7 +73,7 @@ class Calibration:
         return np.maximum((proba >= self.cut).sum(axis=1), self.fewest)
 
     def _best_cut(self, proba: np.ndarray, Y: np.ndarray) -> float:
-        """For calibrated chances the best cut is half the best F1 (Lipton et al. 2014): iterate to it."""
+        """For calibrated chances the best cut is half the best F1: iterate to it."""
         cut, first = 0.5, (proba == proba.max(axis=1, keepdims=True)) & bool(self.fewest)
         for _ in range(10):
             chosen = (proba >= cut) | first

@@ -125,11 +125,7 @@ class Propagation:
 
     def toarray(self, dtype: Any = np.float64) -> np.ndarray:
         """P itself, for a toy or for PICA. Refused past `MAX_DENSE_NODES` nodes."""
-        if self.n > MAX_DENSE_NODES:
-            raise ValueError(
-                f"P is dense: {self.n:,} nodes would need {8 * self.n**2 / 1e9:,.1f} GB, and the limit is "
-                f"{MAX_DENSE_NODES:,} nodes. TrICA and LabelSpreading use P without forming it."
-            )
+        self._check_dense()
         P = np.empty((self.n, self.n), dtype)
         for start, columns in self._columns(dtype):
             P[start : start + columns.shape[1]] = columns.T
@@ -145,6 +141,19 @@ class Propagation:
             return sum(float(np.vdot(columns, columns)) for _, columns in self._columns(np.float64))
         signs = np.random.default_rng(0).integers(2, size=(self.n, 16), dtype=np.int8) * np.float32(2) - 1
         return float(np.square(self.solve(signs)).sum(dtype=float)) / signs.shape[1]
+
+    @cached_property
+    def eigenvalues(self) -> np.ndarray:
+        """All of P's eigenvalues, largest first: 1 / (1 − α λ) for each eigenvalue λ of L."""
+        self._check_dense()
+        return 1 / (1 - self.alpha * np.linalg.eigvalsh(self.L.toarray())[::-1])
+
+    def _check_dense(self) -> None:
+        if self.n > MAX_DENSE_NODES:
+            raise ValueError(
+                f"P is dense: {self.n:,} nodes would need {8 * self.n**2 / 1e9:,.1f} GB, and the limit is "
+                f"{MAX_DENSE_NODES:,} nodes. TrICA and LabelSpreading use P without forming it."
+            )
 
     def _columns(self, dtype: Any, width: int = 64) -> Iterator[tuple[int, np.ndarray]]:
         for start in range(0, self.n, width):

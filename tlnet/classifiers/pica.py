@@ -1,0 +1,52 @@
+"""Propagation-based ICA, the paper's second baseline."""
+
+from typing import Any
+
+import numpy as np
+
+from tlnet.classifiers.ica import ICA
+from tlnet.network import Network
+from tlnet.structure.propagation import Propagation
+
+
+class PICA(ICA):
+    """ICA with each node's row of P appended, unscaled, to its features.
+
+    P is dense, so networks past `propagation.MAX_DENSE_NODES` are refused. `alpha`, `affinity` and `sigma`
+    are those of `Propagation`, and the other parameters those of `ICA`.
+
+    Fang, Yin and Zhu (2013), V-B.
+
+    Examples
+    --------
+    >>> path = Network(np.eye(4, k=1), labels=["red", None, None, "blue"])
+    >>> PICA(random_state=0).fit(path).predict().tolist()
+    ['red', 'red', 'blue', 'blue']
+    """
+
+    def __init__(
+        self,
+        classifier: Any = None,
+        *,
+        alpha: float = 0.9,
+        affinity: str = "edges",
+        sigma: float | None = None,
+        aggregate: str = "proportion",
+        refits: int = 2,
+        scale_features: bool = True,
+        max_iter: int = 10,
+        random_state: int | None = None,
+    ) -> None:
+        super().__init__(
+            classifier,
+            aggregate=aggregate,
+            refits=refits,
+            scale_features=scale_features,
+            max_iter=max_iter,
+            random_state=random_state,
+        )
+        self.alpha, self.affinity, self.sigma = alpha, affinity, sigma
+
+    def _structure(self, target: Network, source: Any) -> np.ndarray:
+        settings = (self.alpha, self.affinity, self.sigma)
+        return target.memo.get(("rows of P", *settings), lambda: Propagation.of(target, *settings).toarray(np.float32))

@@ -1,0 +1,144 @@
+"""Transfer learning for ICA: lines 1 to 3 of Algorithm 2, ahead of ICA's."""
+
+from numbers import Integral, Real
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from tlnet.classifiers.ica import FEATURE_LENGTH, ICA
+from tlnet.network import Network
+from tlnet.structure import choosing_k
+from tlnet.structure.content import scaled_features
+from tlnet.structure.factorization import factorize
+
+AUTO_GRID = (2, 10, 30, 70, 150)
+# The largest F that a search for k will try.
+MAX_ENTRIES = 40_000_000
+
+
+class TrICA(ICA):
+    """ICA with latent structure features F, learned jointly from the target and a source network.
+
+    `TrICA.as_published()` is the paper's algorithm. Plain `TrICA()` has a solver that never increases J, and
+    lets the known labels decide k and how much F counts. With no source, the target is factorised alone.
+
+    Parameters
+    ----------
+    k : a number; "auto" for the k that the known labels support best; "paper" for the rule on Q
+    weight : "auto" to weight F by the evidence of the known labels, or a number to multiply F by
+    beta, solver, alpha, affinity, sigma : as for `factorize`
+    factor_iter, factor_tol : its `max_iter` and `tol`. Classifying gains nothing from a tighter fit.
+    classifier, aggregate, refits, scale_features, max_iter : as for `ICA`
+
+    Attributes
+    ----------
+    k_, weight_ : what was chosen
+    F_ : DataFrame, nodes × k
+    k_scores_ : Series by k, of Q under the paper's rule and of the log evidence otherwise
+
+    Fang, Yin and Zhu (2013), Algorithm 2.
+
+    Examples
+    --------
+    >>> from tlnet.datasets import generate
+    >>> target = generate(200, n_features=50).keep_labels(range(40))
+    >>> TrICA(k=10, random_state=0).fit(target, source=generate(100)).F_.shape
+    (200, 10)
+    """
+
+    def __init__(
+        self,
+        classifier: Any = None,
+        *,
+        k: int | str = "auto",
+        weight: float | str = "auto",
+        beta: float = 0.5,
+        solver: str = "projected",
+        factor_iter: int = 200,
+        factor_tol: float = 1e-2,
+        alpha: float = 0.9,
+        affinity: str = "edges",
+        sigma: float | None = None,
+        aggregate: str = "proportion",
+        refits: int = 2,
+        scale_features: bool = True,
+        max_iter: int = 10,
+        random_state: int | None = None,
+    ) -> None:
+        self.classifier, self.k, self.weight, self.beta, self.solver = classifier, k, weight, beta, solver
+        self.factor_iter, self.factor_tol = factor_iter, factor_tol
+        self.alpha, self.affinity, self.sigma = alpha, affinity, sigma
+        self.aggregate, self.refits, self.scale_features = aggregate, refits, scale_features
+        self.max_iter, self.random_state = max_iter, random_state
+
+    @classmethod
+    def as_published(cls, **params: Any) -> Self:
+        """Rules (26) and (29)–(32) for 200 iterations, k by the rule on Q, F unscaled, and the paper's ICA."""
+        return super().as_published(**{"solver": "paper", "k": "paper", "weight": 1.0, **params})
+
+    def _structure(self, target: Network, source: Any) -> np.ndarray:
+        if not isinstance(source, Network | None):
+            raise TypeError(f"TrICA's source is one tlnet.Network or None, not {type(source).__name__}.")
+        if self.weight != "auto" and not (isinstance(self.weight, Real) and float(self.weight) >= 0):
+            raise ValueError(f'weight must be "auto" or a number, zero or more, not {self.weight!r}.')
+        # Only a whole-number seed repeats, so only then can a factorisation serve other fits.
+        is_seeded = isinstance(self.random_state, Integral)
+        remember = target.memo.get if is_seeded else lambda key, compute: compute()
+        factors = {k: self._factor(target, source, k, is_seeded) for k in self._grid(target, source)}
+        if self.k == "paper":
+            self.k_scores_ = pd.Series({k: choosing_k.quality(F, target) for k, F in factors.items()}, name="Q")
+            k = self.k_scores_.index[choosing_k.paper_rule(self.k_scores_.tolist())]
+            factors = {k: factors[k]}
+        self.k_, S = next(iter(factors.items()))
+        if "auto" in (self.k, self.weight):
+            X, n_classes = scaled_features(target), len(target.classes)
+            candidates = [
+                (k, view)
+                for k, F in factors.items()
+                for view in remember(
+                    ("weightings", n_classes, *self._key(source, k)),
+                    lambda F=F: choosing_k.weightings(F, X, n_classes),
+                ).values()
+            ]
+            evidence = choosing_k.log_evidence(target, X, [view for _, view in candidates])
+            best, self.weight_ = choosing_k.best_supported(evidence)
+            self.k_, S = candidates[best]
+            if self.k != "paper":
+                by_k = pd.Series(evidence[:, 1:].max(axis=1), [k for k, _ in candidates], name="log evidence")
+                self.k_scores_ = by_k.groupby(level=0).max()
+        self.F_ = pd.DataFrame(factors[self.k_], target.nodes, copy=True)
+        if self.weight == "auto":
+            return FEATURE_LENGTH * self.weight_ * S
+        self.weight_ = float(self.weight)
+        return self.weight_ * factors[self.k_]
+
+    def _grid(self, target: Network, source: Network | None) -> list[Any]:
+        if not isinstance(self.k, str):
+            return [self.k]
+        if self.k not in ("auto", "paper"):
+            raise ValueError(f'k must be a whole number, "auto" or "paper", not {self.k!r}.')
+        sizes = [network.n_nodes for network in (target, source) if network is not None]
+        cap = min(*sizes, MAX_ENTRIES // max(sizes))
+        return [k for k in (AUTO_GRID if self.k == "auto" else choosing_k.K_GRID) if k <= cap] or [1]
+
+    def _settings(self, k: int) -> dict[str, Any]:
+        shared = ("alpha", "beta", "solver", "affinity", "sigma", "random_state")
+        return {"k": k, "max_iter": self.factor_iter, "tol": self.factor_tol} | {n: getattr(self, n) for n in shared}
+
+    def _key(self, other: Network | None, k: int) -> tuple[Any, ...]:
+        return (None if other is None else other.fingerprint, *self._settings(k).values())
+
+    def _factor(self, target: Network, source: Network | None, k: int, keep: bool) -> np.ndarray:
+        """F_t. One factorisation serves every split, and leaves F_s ready for the opposite direction."""
+
+        def compute() -> np.ndarray:
+            factors = factorize(target, source=source, **self._settings(k))
+            if keep and source is not None:
+                source.memo.put(("F", *self._key(target, k)), factors.F_s)
+            return factors.F_t
+
+        return target.memo.get(("F", *self._key(source, k)), compute) if keep else compute()
+
+    def _for_refit(self) -> Self:
+        return super()._for_refit().set_params(k=self.k_)

@@ -1,0 +1,19 @@
+"""Functions that take results and return figures, in one colour-blind-safe style."""
+
+from tlnet.plots.charts import curves, matrix
+from tlnet.plots.graph import draw, draw_edge_clusters, predictions
+from tlnet.plots.output import output_folder, save
+from tlnet.plots.style import colours, panels, use_style
+
+__all__ = [
+    "colours",
+    "curves",
+    "draw",
+    "draw_edge_clusters",
+    "matrix",
+    "output_folder",
+    "panels",
+    "predictions",
+    "save",
+    "use_style",
+]

@@ -1,0 +1,89 @@
+"""Lines with their spread, in small multiples; and matrices."""
+
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from tlnet.plots.style import METHODS, colours, panels, plain
+
+TITLES = {
+    "labelled": "labelled nodes",
+    "micro_f1": "Micro-F1",
+    "macro_f1": "Macro-F1",
+    "hamming_loss": "Hamming loss",
+    "beta": "β",
+    "alpha": "α",
+}
+SHARES = ("labelled", "accuracy", "micro_f1", "macro_f1", "hamming_loss")
+
+
+def curves(
+    results: pd.DataFrame,
+    x: str = "labelled",
+    y: str = "accuracy",
+    line: str = "method",
+    panel: str | None = None,
+    *,
+    columns: int = 3,
+    title: str | None = None,
+    axes: Any = None,
+) -> Figure:
+    """The mean of `y` against `x`, with a band of one standard deviation over the rows that share an `x`.
+
+    There is a line for each value of `line`, and a panel for each value of `panel`, in new or given `axes`.
+    """
+    groups = list(results.groupby(panel, sort=False)) if panel else [("", results)]
+    if axes is None:
+        axes = panels(len(groups), columns, size=(3.4, 2.6) if len(groups) > 2 else (5.0, 3.2))[1]
+    looks, handles = _looks(results[line].unique().tolist()), {}
+    for ax, (name, rows) in zip(np.ravel(axes), groups, strict=True):
+        for label, part in rows.groupby(line, sort=False):
+            stats = part.groupby(x)[y].agg(["mean", "std"])
+            look = looks[label] | ({"marker": ""} if len(stats) > 20 else {})
+            (handles[label],) = ax.plot(stats["mean"], **look)
+            if stats["std"].notna().any():
+                low, high = stats["mean"] - stats["std"], stats["mean"] + stats["std"]
+                ax.fill_between(stats.index, low, high, color=look["color"], alpha=0.1, linewidth=0)
+        ax.set(title=plain(name), xlabel=TITLES.get(x, x), ylabel=TITLES.get(y, y))
+        for axis, quantity in ((ax.xaxis, x), (ax.yaxis, y)):
+            if quantity in SHARES:
+                axis.set_major_formatter(PercentFormatter(1))
+    fig = ax.figure
+    if len(handles) > 1 and not fig.legends:
+        per_row = 4 if len(handles) > 6 else min(len(handles), int(fig.get_figwidth() / 1.6))
+        fig.legend(handles.values(), map(plain, handles), loc="outside lower center", ncols=per_row)
+    if title:
+        fig.suptitle(title)
+    return fig
+
+
+def _looks(labels: list[Any]) -> dict[Any, dict[str, Any]]:
+    families = [str(label).replace(",", " ").partition(" ")[0] for label in labels]
+    if not set(families) <= set(METHODS) or len(set(families)) == 1:
+        markers = "osD^vP*X<>" * len(labels)
+        return {label: {"color": c, "marker": m} for label, c, m in zip(labels, colours(len(labels)), markers, strict=False)}
+    looks = {}
+    for i, (label, family) in enumerate(zip(labels, families, strict=True)):
+        colour, marker = METHODS[family]
+        variant = families[:i].count(family)
+        looks[label] = {"color": colour, "marker": marker, "linestyle": ["-", "--", ":", "-."][variant % 4]}
+        looks[label] |= {"markerfacecolor": "white"} if variant else {}
+    return looks
+
+
+def matrix(values: Any, ax: Any = None, title: str | None = None, **options: Any) -> Figure:
+    """A heat map; a matrix small enough to read also shows its numbers. `options` go to seaborn."""
+    ax = ax or plt.subplots(figsize=(4.6, 3.8))[1]
+    small = max(np.shape(values)) <= 12
+    defaults = {"annot": small, "fmt": ".2f", "cbar": not small, "cmap": "Blues", "annot_kws": {"size": 8}}
+    if not small:
+        defaults |= {"xticklabels": False, "yticklabels": False, "rasterized": True}
+    sns.heatmap(values, ax=ax, **(defaults | options))
+    ax.tick_params(axis="y", rotation=0)
+    ax.set_title(title or "")
+    return ax.figure

@@ -1,0 +1,76 @@
+"""Executing one notebook with papermill, and keeping a tidy copy."""
+
+import logging
+import os
+import re
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+import nbformat
+import papermill
+from nbclient.exceptions import DeadKernelError
+
+from tlnet.runner import Refusal
+from tlnet.runner.plan import Run
+
+WIDGET = "application/vnd.jupyter.widget-view+json"
+
+
+def execute(run: Run, out: Path, synthetic: bool) -> Path:
+    """Run a notebook in the current folder and return its executed copy. A failure leaves the last copy whole."""
+    copy = out / "executed" / run.path.name
+    if copy.resolve() == run.path:
+        raise Refusal(f"The executed copy would replace {run.path.name} itself. Choose another --out.")
+    copy.parent.mkdir(parents=True, exist_ok=True)
+    failed = copy.with_suffix(".failed.ipynb")
+    environment = {
+        "TLNET_OUT": str(out),
+        "TLNET_CACHE": os.environ.get("TLNET_CACHE", str(out / ".cache")),
+        "TLNET_SYNTHETIC": "1" if synthetic else "",
+        "TLNET_PROGRESS": "0",
+        # This Python's kernel, not one that the user once installed under the same name.
+        "JUPYTER_PREFER_ENV_PATH": "1",
+    }
+    logging.getLogger("papermill").setLevel(logging.ERROR)
+    with tempfile.TemporaryDirectory() as scratch, patch.dict(os.environ, environment):
+        working = Path(scratch) / run.path.name
+        try:
+            papermill.execute_notebook(
+                run.path,
+                working,
+                parameters=(run.stand_ins if synthetic else {}) | run.given,
+                kernel_name="python3",
+                progress_bar=sys.stderr.isatty() and {"desc": "  cells", "leave": False},
+                request_save_on_cell_execute=False,
+                extra_arguments=["--IPKernelApp.log_level=ERROR"],
+            )
+        except papermill.PapermillExecutionError as error:
+            _keep(working, failed)
+            message = re.sub(r"\x1b\[[0-9;]*m", "", f"{error.ename}: {error.evalue}")
+            raise Refusal(
+                f"{run.path.stem} failed in cell [{error.exec_count}]:\n\n{message}\n\nThe cell and its traceback are in {failed}."
+            ) from error
+        except DeadKernelError as error:
+            raise Refusal(f"The kernel of {run.path.stem} died, most likely for lack of memory.") from error
+        _keep(working, copy)
+    failed.unlink(missing_ok=True)
+    return copy
+
+
+def _keep(working: Path, destination: Path) -> None:
+    """Save without timings, paths or the state of widgets, which mean nothing once the kernel is gone."""
+    notebook: Any = nbformat.read(working, as_version=4)
+    for key in ("papermill", "widgets"):
+        notebook.metadata.pop(key, None)
+    for cell in notebook.cells:
+        for key in ("papermill", "execution"):
+            cell.metadata.pop(key, None)
+        if not cell.metadata.get("tags"):
+            cell.metadata.pop("tags", None)
+        for output in cell.get("outputs", []):
+            if WIDGET in output.get("data", {}):
+                output["data"] = {"text/plain": "Run this cell in JupyterLab for the interactive version."}
+    nbformat.write(notebook, destination)
