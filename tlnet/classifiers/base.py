@@ -84,9 +84,13 @@ class NetworkClassifier(BaseEstimator):
         """The nodes that some evidence reached: by default, those with a score that is not zero."""
         return self.scores_.to_numpy().any(axis=1)
 
+    def _strengths(self) -> np.ndarray:
+        """The scores as non-negative numbers in the same order, which most methods' scores already are."""
+        return self.scores_.to_numpy(dtype=float)
+
     def _probabilities(self) -> np.ndarray:
-        """Probabilities in the order of the scores, which this default expects to be non-negative."""
-        scores = self.scores_.to_numpy(dtype=float)
+        """Probabilities in the order of the scores."""
+        scores = self._strengths()
         if self.network_.multilabel:
             return self._calibrated().probabilities(scores, self.network_)
         totals = scores.sum(axis=1, keepdims=True)
@@ -103,7 +107,7 @@ class NetworkClassifier(BaseEstimator):
             shown = target.keep_labels(target.known.to_numpy() & ~hidden)
             model = self._for_refit().fit(shown, source=self._source)
             trials.append(
-                (model.scores_.to_numpy(dtype=float), shown, hidden & ~model.no_evidence_.to_numpy())
+                (model._strengths(), shown, hidden & ~model.no_evidence_.to_numpy())
             )
         return Calibration(target, trials)
 
