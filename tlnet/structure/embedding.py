@@ -1,4 +1,7 @@
-"""Short dense descriptions of the nodes, made without labels: of their features, position and role."""
+"""Short descriptions of the nodes, made without labels: of their features, their position and their role.
+
+Everything here is float32, and linear in the nodes and edges.
+"""
 
 from typing import Any
 
@@ -6,94 +9,128 @@ import numpy as np
 from numba import njit
 from scipy import sparse
 
+MAX_Z_SCORE = 5
 
-def multiply(A: sparse.csr_array, X: np.ndarray) -> np.ndarray:
-    """A X in float32, for X of any number of axes. Several times faster than SciPy on wide blocks."""
-    block = np.require(X.reshape(len(X), -1), np.float32, ["C", "W", "E"])
+
+def multiply(A: Any, X: np.ndarray) -> np.ndarray:
+    """A X for a CSR matrix A and an X of any number of axes. Several times faster than SciPy on wide blocks."""
+    block = np.require(X.reshape(len(X), X[0].size), np.float32, ["C", "W", "E"])
     out = np.zeros((A.shape[0], block.shape[1]), np.float32)
+    # Fixed types, so that the kernel is compiled only once.
     _multiply(A.indptr.astype(np.int64), A.indices.astype(np.int32), A.data.astype(np.float32), block, out)
     return out.reshape(A.shape[0], *X.shape[1:])
 
 
-def unit_rows(X: Any) -> Any:
-    """X with each row scaled to length one; a row of zeros stays so."""
+def unit_rows(X: Any, power: float = 1.0) -> Any:
+    """X with each row divided by its length, or by a power of it. A row of zeros stays so."""
     squares = X.power(2).sum(axis=1) if sparse.issparse(X) else np.einsum("ij,ij->i", X, X)
-    scale = 1 / np.sqrt(np.where(squares > 1e-24, squares, np.inf))
-    return sparse.csr_array(sparse.diags_array(scale) @ X) if sparse.issparse(X) else X * scale[:, None]
+    scale = np.where(squares > 1e-14, squares, np.inf) ** (-power / 2)
+    return sparse.diags_array(scale, format="csr") @ X if sparse.issparse(X) else X * scale[:, None]
 
 
-def scale_features(X: sparse.csr_array) -> sparse.csr_array:
-    n = X.shape[0]
-    counts = np.bincount(X.indices, minlength=X.shape[1])
-    idf = 1 + np.log((1 + n) / (1 + counts))
-    return unit_rows(sparse.csr_array((X.data * idf[X.indices], X.indices, X.indptr), X.shape)).astype(
-        np.float32
-    )
+def centred(Z: np.ndarray) -> np.ndarray:
+    """Z with columns of mean zero, and rows of mean squared length one unless they are all alike."""
+    Z = Z - Z.mean(axis=0, dtype=float).astype(np.float32)
+    spread = np.sqrt(np.einsum("ij,ij->i", Z, Z).mean(dtype=float))
+    Z *= 1 / spread if spread > 1e-4 else 0
+    return Z
 
 
-def principal_axes(X: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
-    """The k largest singular values of a tall X that are not zero, and their right singular vectors."""
-    values, vectors = np.linalg.eigh((X.T @ X).astype(float))
-    keep = np.flatnonzero(values > 1e-6 * values.max(initial=0) + 1e-12)[::-1][:k]
+def principal_axes(Z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The singular values of a tall Z that stand clear of rounding, largest first, and their right vectors."""
+    values, vectors = np.linalg.eigh((Z.T @ Z).astype(float))
+    keep = np.flatnonzero(values > 1e-6 * values.max(initial=0) + 1e-10)[::-1]
     return np.sqrt(values[keep]).astype(np.float32), vectors[:, keep].astype(np.float32)
 
 
-def orthonormal(X: np.ndarray) -> np.ndarray:
-    values, vectors = principal_axes(X, X.shape[1])
-    return X @ (vectors / values)
+def sharpened(Z: np.ndarray) -> np.ndarray:
+    """Z's rows with each principal axis stretched by its own spread: few labels can only pin down the main ones."""
+    values, vectors = principal_axes(Z)
+    return centred(unit_rows(Z @ (vectors * values)))
 
 
-def topics(X: sparse.csr_array, k: int, rng: np.random.Generator, steps: int = 3) -> np.ndarray:
-    """The first k principal components of sparse X, by subspace iteration."""
+def scale_features(X: sparse.csr_array, idf: bool = True) -> sparse.csr_array:
+    """Features on one scale, whatever their units.
+
+    A column that most nodes fill, with more than one value, is a measurement and becomes a z-score. The other
+    columns are counts: they are damped by a logarithm, weighted by rarity if `idf`, and scaled to unit rows.
+    Each kind then weighs as much as its share of the entries.
+    """
+    (n, d), columns = X.shape, X.indices
+    filled, low, high = np.bincount(columns, minlength=d), np.full(d, np.inf), np.full(d, -np.inf)
+    np.minimum.at(low, columns, X.data)
+    np.maximum.at(high, columns, X.data)
+    measured = (filled > n / 2) & (high > low)
+    # A column with one value, whatever that is, says yes or no.
+    data = np.where((high == low)[columns], np.log(2), np.sign(X.data) * np.log1p(np.abs(X.data)))
+    rarity = 1 + np.log((1 + n) / (1 + filled)) if idf else 1
+    scaled = unit_rows(sparse.csr_array((data * (rarity * ~measured)[columns], columns, X.indptr), X.shape))
+    if measured.any():
+        share, Z = filled[measured].sum() / filled.sum(), X[:, measured].toarray()
+        Z = np.clip((Z - Z.mean(axis=0)) / Z.std(axis=0), -MAX_Z_SCORE, MAX_Z_SCORE)
+        place = sparse.eye_array(d, format="csr")[measured]
+        scaled = np.sqrt(1 - share) * scaled + sparse.csr_array(Z * np.sqrt(share / Z.shape[1])) @ place
+    return scaled.astype(np.float32)
+
+
+def topics(X: sparse.csr_array, k: int, rng: np.random.Generator) -> np.ndarray:
+    """About the first k principal components of X, by subspace iteration; X is never centred in memory."""
     mean, transposed = X.mean(axis=0).astype(np.float32), X.T.tocsr()
-    basis = rng.standard_normal((X.shape[1], min(k, X.shape[1])), np.float32)
-    for _ in range(steps):
-        basis = orthonormal(multiply(transposed, multiply(X, basis) - mean @ basis))
+    basis = np.eye(X.shape[1], dtype=np.float32) if X.shape[1] <= k else _noise(X.shape[1], k, rng)
+    for _ in range(0 if X.shape[1] <= k else 3):
+        basis = _orthonormal(multiply(transposed, multiply(X, basis) - mean @ basis))
     Z = multiply(X, basis) - mean @ basis
-    return Z @ principal_axes(Z, k)[1]
+    return Z @ principal_axes(Z)[1]
 
 
-def positions(
-    W: sparse.csr_array, k: int, rng: np.random.Generator, rounds: int = 4, tau: float = 0.1, power: float = 1
-) -> np.ndarray:
-    """The k leading eigenvectors of the normalised adjacency, each times its eigenvalue."""
+def positions(W: sparse.csr_array, k: int, rng: np.random.Generator) -> np.ndarray:
+    """About the k leading eigenvectors of the normalised adjacency, each times its eigenvalue if positive."""
     n, degree = W.shape[0], W.sum(axis=1)
-    scale = sparse.diags_array(1 / np.sqrt(degree + tau * degree.mean()))
-    L = sparse.csr_array(scale @ W @ scale)
-    U, cut = rng.standard_normal((n, min(k, n)), np.float32), 0.0
-    for _ in range(rounds):
-        # A Chebyshev polynomial stays small on [−1, cut] and grows fastest above it.
-        M = sparse.csr_array((4 * L - 2 * (cut - 1) * sparse.eye_array(n)) / (cut + 1))
-        previous, U = U, multiply(M, U) / 2
+    # Without a little added to every degree, each tiny component would claim an eigenvector of its own.
+    scale = sparse.diags_array(1 / np.sqrt(degree + 0.15 * degree.mean()), format="csr")
+    L = (scale @ W @ scale).astype(np.float32)
+    U, cut = _noise(n, min(k, n), rng), 0.0
+    for _ in range(4):
+        # The fourth Chebyshev polynomial stays small on the unwanted [−1, cut] and grows fastest above it.
+        step = (4 * L + 2 * (1 - cut) * sparse.eye_array(n, format="csr")) / (1 + cut)
+        previous, U = U, multiply(step, U) / 2
         for _ in range(3):
-            previous, U = U, multiply(M, U) - previous
-        U = orthonormal(U)
+            previous, U = U, np.subtract(multiply(step, U), previous, out=previous)
+        U = _orthonormal(U)
         values, vectors = np.linalg.eigh(U.T @ multiply(L, U))
         cut = max(float(values[0]), 0.0)
-    return U @ (vectors * np.maximum(values, 0) ** power)
+    return U @ (vectors * np.maximum(values, 0))
 
 
 def roles(W: sparse.csr_array) -> np.ndarray:
+    """How connected each node is, then its neighbours, how much these differ, and their neighbours."""
     degree = np.diff(W.indptr)
-    mean = sparse.csr_array((np.repeat(1 / np.maximum(degree, 1), degree), W.indices, W.indptr), W.shape)
+    average = sparse.csr_array((np.repeat(1 / np.maximum(degree, 1), degree), W.indices, W.indptr), W.shape)
     own = np.log1p(degree)
-    around = mean @ own
-    R = np.column_stack([own, around, np.sqrt(np.maximum(mean @ own**2 - around**2, 0)), mean @ around])
-    R = (R - R.mean(axis=0)) / (R.std(axis=0) + 1e-3)
-    return (R * [1, 0.5, 0.25, 0.25]).astype(np.float32)
+    around = average @ own
+    R = np.column_stack([own, around, np.sqrt(np.abs(average @ own**2 - around**2)), average @ around])
+    return ((R - R.mean(axis=0)) / (R.std(axis=0) + 0.01) * [1, 0.5, 0.25, 0.25]).astype(np.float32)
 
 
-def gaussian_map(Z: np.ndarray, k: int, rng: np.random.Generator, width: float = 1.0) -> np.ndarray:
-    """Rows whose dot products approximate a Gaussian kernel on Z's, through k landmarks (Nyström)."""
-    marks = rng.permutation(len(Z))[:k]
-    Z = Z / np.float32(np.sqrt(width * Z.var(axis=0).sum()) + 1e-12)
-    half = np.einsum("ij,ij->i", Z, Z) / 2
-    K = Z @ Z[marks].T
-    K -= half[:, None]
-    K -= half[marks]
-    np.exp(K, out=K)
-    root = np.linalg.cholesky(K[marks].astype(float) + 1e-2 * np.eye(len(marks)))
+def gaussian_map(Z: np.ndarray, k: int, rng: np.random.Generator) -> np.ndarray:
+    """Rows whose dot products approximate exp(−‖zᵢ − zⱼ‖²), through k landmark nodes (Nyström's method)."""
+    landmarks, squares = rng.permutation(len(Z))[:k], np.einsum("ij,ij->i", Z, Z)
+    K = Z @ (2 * Z[landmarks].T)
+    K -= squares[:, None]
+    K -= squares[landmarks]
+    # The floor keeps far pairs from becoming subnormal numbers, on which arithmetic is very slow.
+    np.exp(np.clip(K, -20, 0, out=K), out=K)
+    root = np.linalg.cholesky(K[landmarks] + 0.01 * np.eye(len(landmarks)))
     return K @ np.linalg.inv(root).T.astype(np.float32)
+
+
+def _noise(n: int, k: int, rng: np.random.Generator) -> np.ndarray:
+    return rng.random((n, k), np.float32) - 0.5
+
+
+def _orthonormal(Z: np.ndarray) -> np.ndarray:
+    values, vectors = principal_axes(Z)
+    return Z @ (vectors / values)
 
 
 @njit(cache=True, nogil=True, fastmath=True)
@@ -103,6 +140,6 @@ def _multiply(
     for i in range(len(out)):
         row = out[i]
         for e in range(indptr[i], indptr[i + 1]):
-            other, w = X[indices[e]], data[e]
+            other, weight = X[indices[e]], data[e]
             for c in range(len(row)):
-                row[c] += w * other[c]
+                row[c] += weight * other[c]

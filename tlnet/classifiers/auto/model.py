@@ -1,50 +1,148 @@
-"""`AutoClassifier`."""
+"""`AutoClassifier`: the views, the sources' gifts and the blend, put together."""
 
+from collections.abc import Mapping
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import softmax
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted
 
-from tlnet.classifiers.auto.blend import fit_weights
+from tlnet.classifiers.auto.blend import blend, default_guesses
 from tlnet.classifiers.auto.folds import Folds
-from tlnet.classifiers.auto.views import first_views
+from tlnet.classifiers.auto.transfer import Gift, gift
+from tlnet.classifiers.auto.views import PRIOR, views
 from tlnet.classifiers.base import NetworkClassifier
 from tlnet.classifiers.calibration import Calibration
 from tlnet.network import Network
 
+# Multi-label scores are divided by this power of each class's share, or rare classes are hardly ever chosen.
+RARE_CLASS_LIFT = 0.2
+
 
 class AutoClassifier(NetworkClassifier):
-    """Many cheap views of a network, blended by what its known nodes say of each."""
+    """Many cheap views of a network, blended by how well each predicts known nodes that it was not shown.
 
-    def __init__(self, *, random_state: int | None = 0) -> None:
+    There is nothing to tune. `fit(target, source=...)` takes one network, or several in a list or a dict by
+    name. A source suggests weights for the views, and lends its own model if it shares features and classes
+    with the target. The target's labels decide how far to trust it. This method is tlnet's own, and is in
+    neither paper; `docs/auto-classifier.md` describes it.
+
+    Attributes
+    ----------
+    weights_ : Series by view
+        The scores are the softmax of the views' sum with these weights. See `explain`.
+    sources_ : DataFrame by source
+        `likeness` to the target, judged without labels; the numbers of shared features and classes; and
+        `trust`, the chance that its guess at the weights is the right one, before and after seeing the labels.
+
+    Examples
+    --------
+    >>> from tlnet.datasets import generate
+    >>> truth = generate(300, n_classes=3, homophily=0.95)
+    >>> model = AutoClassifier().fit(truth.keep_labels(range(30)))
+    >>> bool((model.predict() == truth.labels).mean() > 0.9)
+    True
+    >>> model.explain().columns.tolist()
+    ['weight', 'share', 'alone']
+    """
+
+    def __init__(self, *, random_state: Any = 0) -> None:
         self.random_state = random_state
 
     def explain(self) -> pd.DataFrame:
-        """How much each view counted."""
-        return pd.DataFrame({"weight": self.weights_, "share": self.weights_ / self.weights_.sum()})
+        """How much each view counted, the most first. A source's model is listed under the source's name.
+
+        `weight` is its weight in the blend and `share` its part of the scores' spread over the classes.
+        `alone` is how often its best class was right on the held-out known nodes. Views overlap, so a good one
+        gets no weight where another says the same. For the trust in each source, see `sources_`.
+        """
+        check_is_fitted(self, "scores_")
+        return self._explanation.sort_values("share", ascending=False, kind="stable")
 
     def _score(self, target: Network, source: Any) -> np.ndarray:
-        seed = self.random_state or 0
-        folds = Folds(target.indicator, np.random.default_rng(seed))
-        views = dict(first_views(target, folds, seed))
-        X = np.stack([view[folds.hidden, folds.copy] for view in views.values()]).astype(float)
-        w, _ = fit_weights(X, folds.truth, np.full(len(X), 0.2), 0.25 * np.eye(len(X)))
-        self.weights_ = pd.Series(w, list(views))
-        absent = 20.0 * (folds.counts[0] == 0)
-        self._held_out = folds.hidden, softmax(np.tensordot(w, X, 1) - absent, axis=1)
-        return softmax(
-            sum(weight * view[:, 0] for weight, view in zip(w, views.values(), strict=True)) - absent, axis=1
+        sources, n, seed = _by_name(source), target.n_nodes, self.random_state
+        seed = int(seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31 - 1))
+        folds = Folds.cross_validation(target, np.random.default_rng(seed))
+        found = views(target, folds, seed)
+        gifts = {name: gift(net, name, target, folds, list(found), seed) for name, net in sources.items()}
+        guesses, covered = default_guesses(list(found)), np.zeros(folds.prior.shape[1], dtype=bool)
+        for offer in gifts.values():
+            found, guesses, covered = found | offer.views, guesses + offer.guesses, covered | offer.covered
+
+        # A node whose class its copy has never seen is missed by every view, and says nothing about any.
+        possible = (folds.share > 0) | covered
+        teachable = (folds.truth * possible[folds.copy]).any(axis=1)
+        X, Y = np.stack([view[n:][teachable] for view in found.values()]), folds.truth[teachable]
+        weights, chances = blend(list(found), X, Y, guesses)
+
+        total = sum(np.float32(weight) * view for weight, view in zip(weights, found.values(), strict=True))
+        total = total - (RARE_CLASS_LIFT if target.multilabel else 0) * found[PRIOR]
+        scores = softmax(np.where(possible[0], total, -np.inf).astype(float), axis=1)[
+            :, : len(target.classes)
+        ]
+        self._held_out = folds.hidden, scores[n:]
+        self.weights_ = pd.Series(weights, pd.Index(list(found), name="view"), name="weight")
+        spread = self.weights_ * [view[: n : 1 + n // 5_000].std(axis=1).mean() for view in found.values()]
+        hits = np.take_along_axis(Y[None] > 0, X.argmax(axis=2)[..., None], axis=2)[..., 0]
+        self._explanation = self.weights_.to_frame().assign(
+            share=spread / (spread.sum() or 1), alone=hits.mean(axis=1) if len(Y) else np.nan
         )
+        self.sources_ = _source_table(target, sources, gifts, guesses, chances)
+
+        scores, known = scores[:n], target.known.to_numpy()
+        scores[~self._reached(target)] = self.prior_
+        scores[known] = target.indicator[known]
+        return scores
 
     def _reached(self, target: Network) -> np.ndarray:
-        seeds = target.known.to_numpy()
+        """The nodes whose component has a known node or any features."""
+        informed, components = target.known.to_numpy(), target.components
         if target.features is not None:
-            seeds = seeds | (np.diff(target.features.indptr) > 0)
-        return np.isin(target.components, target.components[seeds])
+            informed = informed | (np.diff(target.features.indptr) > 0)
+        return (np.bincount(components, informed) > 0)[components]
 
     def _calibrate(self) -> Calibration:
-        rows, held_out = self._held_out
-        scores, mask = self.scores_.to_numpy(copy=True), np.zeros(self.network_.n_nodes, dtype=bool)
+        # The held-out scores are at hand, so nothing is fitted again.
+        target, (rows, held_out) = self.network_, self._held_out
+        scores, mask = self.scores_.to_numpy(copy=True), np.zeros(target.n_nodes, dtype=bool)
         scores[rows], mask[rows] = held_out, True
-        return Calibration(self.network_, [(scores, self.network_, mask)])
+        return Calibration(target, [(scores, target, mask)])
+
+    def _repr_html_(self) -> str:
+        tables = [self.explain(), self.sources_] if hasattr(self, "scores_") else []
+        return super()._repr_html_() + "".join(
+            t.to_html(float_format="{:.2f}".format) for t in tables if len(t)
+        )
+
+
+def _by_name(source: Any) -> dict[str, Network]:
+    """The sources under distinct names: a dict's keys, else their own names, else their numbers."""
+    if isinstance(source, Mapping):
+        given, networks = list(source), list(source.values())
+    else:
+        networks = list(source) if isinstance(source, list | tuple) else [] if source is None else [source]
+        given = [getattr(network, "name", None) or "source" for network in networks]
+    for network in networks:
+        if not isinstance(network, Network):
+            raise TypeError(f"source takes a tlnet.Network or a list of them, not {type(network).__name__}.")
+    names = [f"{name} {i + 1}" if given.count(name) > 1 else str(name) for i, name in enumerate(given)]
+    return dict(zip(names, networks, strict=True))
+
+
+def _source_table(
+    target: Network,
+    sources: dict[str, Network],
+    gifts: dict[str, Gift],
+    guesses: list[Any],
+    chances: np.ndarray,
+) -> pd.DataFrame:
+    odds, rows = np.array([guess.odds for guess in guesses]), []
+    for name, source in sources.items():
+        its = [any(guess is offered for offered in gifts[name].guesses) for guess in guesses]
+        shared = len(target.shared_features(source)), len(target.shared_classes(source))
+        rows.append((gifts[name].likeness, *shared, odds[its].sum() / odds.sum(), chances[its].sum()))
+    columns = ["likeness", "shared features", "shared classes", "trust before", "trust"]
+    return pd.DataFrame(rows, pd.Index(list(sources), name="source"), columns)

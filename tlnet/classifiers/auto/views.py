@@ -1,6 +1,9 @@
-"""The views: cheap guesses at every node's class, each from one kind of evidence."""
+"""The views: cheap guesses at every node's class, each from one kind of evidence.
 
-from collections.abc import Callable, Iterator
+A view has a row for each node, then one for each held-out node, and a column for each class.
+"""
+
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -10,69 +13,99 @@ from tlnet.classifiers.auto.folds import Folds
 from tlnet.classifiers.auto.ridge import ridge
 from tlnet.network import Network
 from tlnet.structure import embedding
-from tlnet.structure.embedding import multiply, unit_rows
+from tlnet.structure.embedding import centred, gaussian_map, multiply, sharpened, unit_rows
 from tlnet.structure.propagation import Propagation, normalized_adjacency
 
-View = tuple[str, np.ndarray]
-O = dict(gamma=0.5, lam=2.0, eps=0.5)
+PRIOR = "class prior"
+OWN_FEATURES = ("features", "topics", "similar features")
+N_TOPICS, N_POSITIONS, N_LANDMARKS, N_ROLES = 128, 160, 512, 32
+# The most numbers in one description; past a few hundred thousand nodes, descriptions get narrower.
+MAX_ENTRIES = 100_000_000
+O = dict(g=0.5, a=1.5)
 
 
-def centred(Z: np.ndarray) -> np.ndarray:
-    Z = Z - Z.mean(axis=0)
-    return Z / np.float32(np.sqrt(np.vdot(Z, Z) / len(Z)) + 1e-4)
+def views(network: Network, folds: Folds, seed: int) -> dict[str, np.ndarray]:
+    """Every view that the network allows, by name, on one scale."""
+    prior = folds.of_copies(folds.prior)
+    found = {PRIOR: np.log(prior)}
+    for name, Z in (feature_descriptions(network, seed) | graph_descriptions(network, seed)).items():
+        found[name] = standardized(ridge(Z, folds), prior)
+    share = folds.of_copies(folds.share)
+    for name, votes in _votes(network, folds):
+        total = votes.sum(axis=1, keepdims=True)
+        # A few faint votes should say less than many: half a typical node's votes go to the classes' shares.
+        typical = np.median(total[total > 0]) if total.any() else 1
+        found[name] = standardized((votes - total * share) / (total + typical / 2), prior)
+    return found
 
 
-def sharpened(Z):
-    values, vectors = embedding.principal_axes(Z, Z.shape[1])
-    return centred(unit_rows(Z @ (vectors * values)))
+def standardized(lift: np.ndarray, prior: np.ndarray) -> np.ndarray:
+    """Rises above the classes' shares, in units of their spread, and with the long tails drawn in."""
+    z = lift / prior ** O["g"]
+    spread = z.std()
+    return O["a"] * np.arcsinh(z / (O["a"] * spread)) if spread > 1e-6 else np.zeros_like(z)
 
 
-def descriptions(network: Network, seed: int) -> dict[str, Any]:
-    def describe() -> dict[str, Any]:
-        rng, W, out = np.random.default_rng(seed), network.adjacency, {}
-        if network.features is not None:
-            X = embedding.scale_features(network.features)
-            T = embedding.topics(X, 128, rng)
-            out["features"] = unit_rows(network.features).astype(np.float32)
-            out["topics"] = sharpened(centred(unit_rows(T)))
-            if W.nnz:
-                L = normalized_adjacency(W)
-                S = normalized_adjacency(sparse.csr_array(W + sparse.eye_array(len(T))))
-                out["neighbours' features"] = centred(unit_rows(multiply(L, T)))
-                out["smoothed features"] = centred(unit_rows(multiply(S, multiply(S, T))))
-                out["propagated features"] = sharpened(centred(unit_rows(Propagation.of(network) @ T)))
+def feature_descriptions(network: Network, seed: int) -> dict[str, Any]:
+    """The matrices, made from features, on which ridge models are fitted."""
+
+    def describe(X: sparse.csr_array) -> dict[str, Any]:
+        rng, W = np.random.default_rng(seed), network.adjacency
+        T = embedding.topics(embedding.scale_features(X), _width(network, N_TOPICS), rng)
+        if not T.size:
+            return {}
+        found = {
+            "features": embedding.scale_features(X, idf=False),
+            "topics": sharpened(centred(unit_rows(T))),
+        }
+        if X.shape[1] <= N_TOPICS:
+            # Among few features, distances mean something, and classes need not lie on two sides of a plane.
+            found["similar features"] = centred(gaussian_map(centred(T), _width(network, N_TOPICS), rng))
         if W.nnz:
-            Z = centred(unit_rows(embedding.positions(W, 128 if network.features is None else 32, rng)))
-            out["position"] = (
-                centred(embedding.gaussian_map(Z, 512, rng, 0.5)) if network.features is None else Z
+            L = normalized_adjacency(W)
+            near = multiply(L, T)
+            found["neighbours' features"] = centred(unit_rows(near))
+            found["smoothed features"] = sharpened(centred(unit_rows(T / 2 + near + multiply(L, near))))
+            found["propagated features"] = sharpened(
+                centred(unit_rows(Propagation.of(network).solve(T, 0.01)))
             )
-            out["role"] = centred(embedding.gaussian_map(embedding.roles(W), 32, rng))
-        return out
+        return found
 
-    return network.memo.get(("descriptions", seed), describe)
-
-
-def standardized(scores, folds):
-    scores = scores - scores.mean(axis=2, keepdims=True)
-    return scores / (np.sqrt(np.mean(scores[:, 0] ** 2)) + 1e-6)
+    X = network.features
+    return {} if X is None else network.memo.get(("feature descriptions", seed), lambda: describe(X))
 
 
-def first_views(network: Network, folds: Folds, seed: int) -> Iterator[View]:
-    prior = (folds.counts + 1) / (folds.counts + 1).sum(axis=1, keepdims=True)
-    share = folds.counts / folds.counts.sum(axis=1, keepdims=True)
-    yield "class prior", np.broadcast_to(np.log(prior), (folds.n_nodes, *prior.shape))
-    targets = (folds.labels - folds.shown[:, :, None] * share) / prior ** O["gamma"]
-    for name, Z in descriptions(network, seed).items():
-        yield name, standardized(ridge(Z, folds.rows, targets, folds.shown, O["lam"]), folds)
-    if network.n_edges:
-        L, Y = normalized_adjacency(network.adjacency), folds.on_nodes(folds.labels)
-        near = multiply(L, Y)
-        for name, votes in [
-            ("neighbours' labels", near),
-            ("labels two steps away", multiply(L, near)),
-            ("propagated labels", Propagation.of(network).solve(Y, 1e-2)),
-        ]:
-            votes = np.maximum(votes, 0)
-            total = votes.sum(axis=2, keepdims=True)
-            typical = O["eps"] * np.median(total[total > 0]) if total.any() else 1
-            yield name, standardized((votes - total * share) / (total + typical) / prior ** O["gamma"], folds)
+def graph_descriptions(network: Network, seed: int) -> dict[str, Any]:
+    """The matrices, made from edges alone, on which ridge models are fitted."""
+    # More classes take more dimensions to tell apart; a small network has few that are not noise.
+    k = min(_width(network, N_POSITIONS), 8 * max(4, len(network.classes)), 2 + network.n_nodes // 8)
+
+    def describe() -> dict[str, Any]:
+        rng, W = np.random.default_rng(seed), network.adjacency
+        E = embedding.positions(W, k, rng)
+        leading = centred(unit_rows(E * np.einsum("ij,ij->j", E, E)))
+        return {
+            "position": centred(unit_rows(E, power=0.5)),
+            "similar position": centred(
+                gaussian_map(leading, _width(network, k * N_LANDMARKS // N_POSITIONS), rng)
+            ),
+            "role": centred(gaussian_map(centred(embedding.roles(W)) * 0.7, N_ROLES, rng)),
+        }
+
+    return network.memo.get(("graph descriptions", k, seed), describe) if network.n_edges else {}
+
+
+def _votes(network: Network, folds: Folds) -> Iterator[tuple[str, np.ndarray]]:
+    """How much of each class reaches each node along the edges, at three ranges."""
+    if not network.n_edges:
+        return
+    P, Y = Propagation.of(network), np.zeros((network.n_nodes, *folds.labels.shape[1:]), np.float32)
+    Y[folds.rows] = folds.labels
+    near = multiply(P.L, Y)
+    yield "neighbours' labels", folds.of_nodes(near)
+    yield "labels two steps away", folds.of_nodes(multiply(P.L, near))
+    yield "propagated labels", np.maximum(folds.of_nodes(P.solve(Y, 0.01)), 0)
+
+
+def _width(network: Network, wanted: int) -> int:
+    return min(wanted, max(32, MAX_ENTRIES // network.n_nodes // 32 * 32))
