@@ -53,6 +53,8 @@ def test_unweighted_files_as_people_save_them(read, edges_of, text):
     "text",
     [
         "ann,bo,1.5\nbo,cy,2\ncy,ann,3\n",
+        ",0,1,2\n0,ann,bo,1.5\n1,bo,cy,2\n2,cy,ann,3\n",
+        "weight,a,b\n1.5,ann,bo\n2,bo,cy\n3,cy,ann\n",
         "ann;bo;1,5\nbo;cy;2\ncy;ann;3,0\n",
         "ann bo 1,5\nbo cy 2,0\ncy ann 3,0\n",
         "mentor,student,WEIGHT\nann,bo,1.5\nbo,cy,2\ncy,ann,3\nTotal,,6.5\n",
@@ -140,6 +142,10 @@ def test_what_is_wrong_is_refused(read, text, message):
 def test_encodings(read, encoding):
     net = read("source,target\nSão Paulo,Málaga\nMálaga,Zürich\n".encode(encoding))
     assert set(net.nodes) == {"São Paulo", "Málaga", "Zürich"}
+
+
+def test_short_utf8_is_not_taken_for_latin1(read):
+    assert read("from,to\n€,½\nÜ,ÉCOLE\n").nodes.tolist() == ["€", "Ü", "½", "ÉCOLE"]
 
 
 def test_another_encoding_can_be_named(read):

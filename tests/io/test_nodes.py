@@ -115,6 +115,16 @@ def test_what_is_wrong_is_refused(read, text, options, message):
         read(EDGES, text, label="t", **options)
 
 
+def test_a_short_row_whose_id_starts_with_a_hash_is_no_comment(read, labels_of):
+    net = read("#a,#b\n#b,#c\n", "id,t,n\n#a,x\n#c,y,2\n#b,y,3\n", label="t")
+    assert labels_of(net) == {"#a": "x", "#b": "y", "#c": "y"}
+
+
+def test_measurements_are_not_classes(read):
+    with pytest.raises(InputError, match="measurements"):
+        read(NUMBERED, "id,t\n" + "".join(f"{n},0.{n}5\n" for n in range(10)), label="t")
+
+
 def frame(net):
     return pd.DataFrame(net.features.toarray(), net.nodes, net.feature_names)
 

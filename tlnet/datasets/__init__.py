@@ -1,8 +1,8 @@
 """The catalog of real networks, and seeded generators."""
 
+from tlnet.datasets.by_name import resolve
 from tlnet.datasets.download import DataUnavailable, catalog, fetch
 from tlnet.datasets.real import load
-from tlnet.datasets.resolve import resolve
 from tlnet.datasets.synthetic import BUILT_IN, generate, random_graph_like
 
 __all__ = [

@@ -70,8 +70,9 @@ def _without_comments(text: str, separator: str, width: int, is_header: IsHeader
         cells = _parse([bare], separator)[0]
         if len(cells) == width > 1 and is_header(cells):
             return bare
-        is_comment = re.match(COMMENT, line) or (line[:1] in ("#", "%") and len(cells) != width)
-        return "" if is_comment else line
+        # Without a space after the mark, only a line that does not split like the rows is a comment.
+        is_prose = len(cells) != width and (separator == " " or len(cells) < 2 or " " in cells[0])
+        return "" if re.match(COMMENT, line) or (line.startswith(("#", "%")) and is_prose) else line
 
     marked = r"(?: *[#%]|// |```|sep=.$).*"
     # Most comments stand at the top; only a file with marks further down pays for a full search.

@@ -9,7 +9,7 @@ from tlnet.io.ids import positions
 from tlnet.io.numbers import PLAIN, mostly_numbers
 from tlnet.io.table import Table, counts_rows, key
 
-WEIGHT = r"(edge|link)?weights?|w|wt|strength|count|freq(uency)?|value"
+WEIGHT = r"(edge|link)?weights?(\(.*\))?|w|wt|strength|count|freq(uency)?|value"
 _ID = "(node|vertex)?(id|name)?"
 END_NAMES = [
     (f"(source|src){_ID}", f"(target|dst|dest|destination|tgt|trg){_ID}"),
@@ -91,7 +91,11 @@ def _is_header(table: Table, number: int, listed: pd.Series, recurs: bool = Fals
     ]
     if recurs:
         return False
-    if any(over_numbers[2:]) or (all(over_numbers[:2]) and ids.str.fullmatch(PLAIN).all()):
+    usual = any(
+        over and re.fullmatch(f"{WEIGHT}|id|index", key(text))
+        for over, text in zip(over_numbers, row, strict=True)
+    )
+    if usual or any(over_numbers[2:]) or (all(over_numbers[:2]) and ids.str.fullmatch(PLAIN).all()):
         return True
     shapes = set(ids.str.replace(r"\d+", "0", regex=True))
     if any(re.sub(r"\d+", "0", text) in shapes for text in row[:2]):

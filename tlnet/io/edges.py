@@ -114,7 +114,7 @@ def _weight_column(table: Table, others: list[int], weight: Any) -> int | None:
     candidates = [
         column
         for column in others
-        if (weight or not any(table.names or []))
+        if (weight or not re.search(r"\D", "".join(table.names or [])))  # pandas calls columns 0, 1, 2
         and mostly_numbers(table.cells[column])
         and not (column == 0 and counts_rows(table.cells[0]))
         # Seconds or milliseconds since 1970, or a date such as 20240131.

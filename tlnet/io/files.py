@@ -78,9 +78,9 @@ def read_text(path: Path, encoding: str | None = None) -> tuple[str, list[str]]:
     """A file's text with plain line ends, and a note if its encoding had to be guessed."""
     from charset_normalizer import from_bytes
 
-    match = from_bytes(
-        read_bytes(path), cp_isolation=[encoding] if encoding else ENCODINGS, threshold=10
-    ).best()
+    # Tables of ids and codes are "messy" text, so mess rules nothing out; and nearly any bytes are Latin-1.
+    matches = from_bytes(read_bytes(path), cp_isolation=[encoding] if encoding else ENCODINGS, threshold=10)
+    match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
     if match is None:
         raise InputError(
             f"{path.name} is not text in {encoding or 'UTF-8, UTF-16 or Latin-1'}. "

@@ -23,7 +23,8 @@ def positions(ids: Any, among: Any) -> np.ndarray:
 
 def check_ids(table: Table, columns: Iterable[int], ids: pd.Index | pd.Series) -> None:
     """Refuse long ids that a spreadsheet has rounded: distinct nodes may have become one."""
-    if twins := len(ids) - ids.str.lower().nunique():
+    lower = ids.str.lower()
+    if not lower.equals(ids) and (twins := len(ids) - lower.nunique()):
         table.note(f"ids kept apart that differ from another only in letter case: {twins:,}")
     if ids.str.contains("E+", regex=False).any():
         for column in columns:

@@ -211,6 +211,12 @@ def _as_integers(table: Table, column: int, labels: pd.Series, rules: LabelRules
             minus_one.idxmax(),
             column,
         )
+    if (
+        len(labels) >= 10
+        and labels.nunique() > len(labels) / 2
+        and labels.str.fullmatch(r"-?\d+[.,]\d\d+").mean() > 0.8
+    ):
+        table.fail("these look like measurements, not classes. Group them into a few classes", column=column)
     labels = labels[~minus_one] if rules.minus_one == "unknown" else labels
     return (
         labels.str.replace(r"\.0+$", "", regex=True).str.replace("−", "-").astype(int) if integers else labels

@@ -100,4 +100,6 @@ def usual_label(table: Table, taken: list[int]) -> list[int]:
             if len(values) and (values.duplicated().any() or len(values) < min(len(table.cells), 10)):
                 table.note(f"labels taken from {table.title(column)!r}")
                 return [column]
+    if left:
+        table.note(f"no labels read; give label one of {table.titles(left)}")
     return []

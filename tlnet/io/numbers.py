@@ -1,8 +1,10 @@
-"""Numbers as people write them: 1234.5, 1,234.5, 1.234,5, 1 234,5 and −3."""
+"""Numbers as people write them: 1234.5, 1,234.5, 1.234,5, 1 234,5, −3 and 12%."""
 
 import re
 import unicodedata
+from collections import Counter
 from contextlib import suppress
+from math import isnan
 
 import numpy as np
 import pandas as pd
@@ -21,10 +23,13 @@ def is_missing(cells: pd.Series) -> pd.Series:
 
 def mostly_numbers(cells: pd.Series) -> bool:
     """Whether a column is meant as numbers, even if a few of its cells are not."""
-    sample = cells.iloc[:: max(1, len(cells) // 1000)]
-    values = [text for text in sample.tolist() if text.lower() not in MISSING]
-    numbers = sum(not np.isnan([_number(text, "."), _number(text, ",")]).all() for text in values)
-    return numbers >= len(values) / 2 > 0
+    filled = cells[cells != ""]
+    sample = Counter(filled.iloc[:: max(1, len(filled) // 200)].tolist())
+    counts = {text: count for text, count in sample.items() if text.lower() not in MISSING}
+    numbers = sum(
+        count for text, count in counts.items() if not all(isnan(_number(text, mark)) for mark in ".,")
+    )
+    return numbers >= sum(counts.values()) / 2 > 0
 
 
 def read_numbers(table: Table, column: int, decimal: str | None = None) -> pd.Series:
@@ -58,7 +63,7 @@ def read_numbers(table: Table, column: int, decimal: str | None = None) -> pd.Se
 
 def _number(text: str, decimal: str) -> float:
     """The value of `text` if `decimal` is the decimal mark, else NaN."""
-    text = unicodedata.normalize("NFKC", text).replace("−", "-")
+    text = unicodedata.normalize("NFKC", text).replace("−", "-").strip("$€£% ")
     thousands = "[ '’,]" if decimal == "." else "[ '’.]"
     if re.fullmatch(rf"[-+]?[1-9]\d{{0,2}}({thousands}\d{{3}})+([{decimal}]\d*)?", text):
         text = re.sub(thousands, "", text)
