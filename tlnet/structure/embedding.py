@@ -83,12 +83,15 @@ def topics(X: sparse.csr_array, k: int, rng: np.random.Generator) -> np.ndarray:
     return Z @ principal_axes(Z)[1]
 
 
-def positions(W: sparse.csr_array, k: int, rng: np.random.Generator) -> np.ndarray:
-    """About the k leading eigenvectors of the normalised adjacency, each times its eigenvalue if positive."""
+def positions(W: sparse.csr_array, k: int, rng: np.random.Generator, sign: int = 1) -> np.ndarray:
+    """About the k leading eigenvectors of the normalised adjacency, each times its eigenvalue if positive.
+
+    These are alike across most edges. With `sign=-1` they are the last ones, which flip across most edges.
+    """
     n, degree = W.shape[0], W.sum(axis=1)
     # Without a little added to every degree, each tiny component would claim an eigenvector of its own.
     scale = sparse.diags_array(1 / np.sqrt(degree + 0.15 * degree.mean()), format="csr")
-    L = (scale @ W @ scale).astype(np.float32)
+    L = (sign * scale @ W @ scale).astype(np.float32)
     U, cut = _noise(n, min(k, n), rng), 0.0
     for _ in range(4):
         # The fourth Chebyshev polynomial stays small on the unwanted [−1, cut] and grows fastest above it.

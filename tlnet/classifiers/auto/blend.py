@@ -12,37 +12,38 @@ from scipy.special import softmax
 
 from tlnet.classifiers.auto.views import OWN_FEATURES, PRIOR
 
-O = dict(sd=0.2, scale=0.5, pm=0.8, ps=0.3, own=3.0, lead=1.0, rest=0.0, role=0.3, prop=2.0)
+# How far a weight may stray from its guess, and all of them together, as standard deviations.
+SPREAD, COMMON_SPREAD = 0.2, 0.5
+# The odds that the nodes' own features lead, against all the views that use edges.
+FEATURE_ODDS = 3.0
+# Among those, the far-reaching views lead most often and role and side least; any other has odds of one.
+ODDS = {"propagated features": 2.0, "propagated labels": 2.0, "role": 0.3, "side": 0.3}
 
 
 @dataclass
 class Guess:
-    """Weights by view (zero where missing), and the odds on them before any label is seen."""
+    """Weights by view, the odds on them before any label is seen, and the source they come from, if any.
+
+    A view that is missing gets zero, except the class prior, which gets one as in Bayes' rule.
+    """
 
     weights: dict[str, float]
     odds: float
+    source: str | None = None
 
     def gaussian(self, names: list[str]) -> tuple[np.ndarray, np.ndarray]:
         """The mean and covariance. The views' common scale is less certain than their proportions."""
-        mean, is_prior = np.array([self.weights.get(name, 0.0) for name in names]), np.equal(names, PRIOR)
-        along = O["scale"] * mean * ~is_prior
-        return mean, np.diag(np.where(is_prior, O["ps"], O["sd"]) ** 2) + np.outer(along, along)
+        mean = np.array([self.weights.get(name, float(name == PRIOR)) for name in names])
+        along = COMMON_SPREAD * mean * [not name.endswith(PRIOR) for name in names]
+        return mean, SPREAD**2 * np.eye(len(names)) + np.outer(along, along)
 
 
 def default_guesses(names: list[str]) -> list[Guess]:
-    """For each view, the guess that it leads alone. Most of the odds go to the nodes' own features."""
+    """For each view, the guess that it leads alone. The odds sum to one."""
     own = [name for name in names if name in OWN_FEATURES]
-    odds = {
-        name: O["role"] if name == "role" else O["prop"] if name.startswith("prop") else 1.0
-        for name in names
-        if name not in (PRIOR, *own)
-    }
-    odds |= dict.fromkeys(own, O["own"] * max(1, sum(odds.values())) / max(1, len(own)))
-    total = sum(odds.values())
-    return [
-        Guess(dict.fromkeys(odds, O["rest"]) | {PRIOR: O["pm"], name: O["lead"]}, odds[name] / total)
-        for name in odds
-    ] or [Guess({PRIOR: 1.0}, 1.0)]
+    odds = {name: ODDS.get(name, 1.0) for name in names if name not in (PRIOR, *own)}
+    odds |= {name: FEATURE_ODDS * (sum(odds.values()) or 1) / len(own) for name in own}
+    return [Guess({name: 1.0}, odds[name] / sum(odds.values())) for name in odds] or [Guess({}, 1.0)]
 
 
 def blend(

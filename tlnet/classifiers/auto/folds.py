@@ -63,6 +63,13 @@ class Folds:
             network, rows, rank < n_shown, (rank >= n_shown) & (rank < n_shown + ENOUGH_NODES // copies)
         )
 
+    def teachable(self, covered: np.ndarray | bool = False) -> np.ndarray:
+        """The held-out nodes with a class that their copy shows, or that is `covered` by a source.
+
+        Any other node is missed by every view, and says nothing about which is best.
+        """
+        return (self.truth * ((self.share > 0) | covered)[self.copy]).any(axis=1)
+
     def of_copies(self, values: np.ndarray) -> np.ndarray:
         """From (copies, classes) values, a row for each node and then for each held-out node."""
         return values[np.r_[np.zeros(self.n_nodes, dtype=int), self.copy]]

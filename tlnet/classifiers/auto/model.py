@@ -10,7 +10,7 @@ from scipy.special import softmax
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from tlnet.classifiers.auto.blend import blend, default_guesses
+from tlnet.classifiers.auto.blend import Guess, blend, default_guesses
 from tlnet.classifiers.auto.folds import Folds
 from tlnet.classifiers.auto.transfer import Gift, gift
 from tlnet.classifiers.auto.views import PRIOR, views
@@ -72,15 +72,13 @@ class AutoClassifier(NetworkClassifier):
         for offer in gifts.values():
             found, guesses, covered = found | offer.views, guesses + offer.guesses, covered | offer.covered
 
-        # A node whose class its copy has never seen is missed by every view, and says nothing about any.
-        possible = (folds.share > 0) | covered
-        teachable = (folds.truth * possible[folds.copy]).any(axis=1)
+        teachable = folds.teachable(covered)
         X, Y = np.stack([view[n:][teachable] for view in found.values()]), folds.truth[teachable]
         weights, chances = blend(list(found), X, Y, guesses)
 
         total = sum(np.float32(weight) * view for weight, view in zip(weights, found.values(), strict=True))
         total = total - (RARE_CLASS_LIFT if target.multilabel else 0) * found[PRIOR]
-        scores = softmax(np.where(possible[0], total, -np.inf).astype(float), axis=1)[
+        scores = softmax(np.where((folds.share[0] > 0) | covered, total, -np.inf).astype(float), axis=1)[
             :, : len(target.classes)
         ]
         self._held_out = folds.hidden, scores[n:]
@@ -136,12 +134,12 @@ def _source_table(
     target: Network,
     sources: dict[str, Network],
     gifts: dict[str, Gift],
-    guesses: list[Any],
+    guesses: list[Guess],
     chances: np.ndarray,
 ) -> pd.DataFrame:
     odds, rows = np.array([guess.odds for guess in guesses]), []
     for name, source in sources.items():
-        its = [any(guess is offered for offered in gifts[name].guesses) for guess in guesses]
+        its = [guess.source == name for guess in guesses]
         shared = len(target.shared_features(source)), len(target.shared_classes(source))
         rows.append((gifts[name].likeness, *shared, odds[its].sum() / odds.sum(), chances[its].sum()))
     columns = ["likeness", "shared features", "shared classes", "trust before", "trust"]

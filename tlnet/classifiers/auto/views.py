@@ -18,10 +18,9 @@ from tlnet.structure.propagation import Propagation, normalized_adjacency
 
 PRIOR = "class prior"
 OWN_FEATURES = ("features", "topics", "similar features")
-N_TOPICS, N_POSITIONS, N_LANDMARKS, N_ROLES = 128, 160, 512, 32
+N_TOPICS, N_POSITIONS, N_LANDMARKS, N_SIDES, N_ROLES = 128, 160, 512, 16, 32
 # The most numbers in one description; past a few hundred thousand nodes, descriptions get narrower.
 MAX_ENTRIES = 100_000_000
-O = dict(g=0.5, a=1.5)
 
 
 def views(network: Network, folds: Folds, seed: int) -> dict[str, np.ndarray]:
@@ -41,9 +40,10 @@ def views(network: Network, folds: Folds, seed: int) -> dict[str, np.ndarray]:
 
 def standardized(lift: np.ndarray, prior: np.ndarray) -> np.ndarray:
     """Rises above the classes' shares, in units of their spread, and with the long tails drawn in."""
-    z = lift / prior ** O["g"]
+    # To first order a lift adds lift / prior to the log odds; a little less, as rare classes' lifts are noisy.
+    z = lift / prior**0.75
     spread = z.std()
-    return O["a"] * np.arcsinh(z / (O["a"] * spread)) if spread > 1e-6 else np.zeros_like(z)
+    return np.arcsinh(z / spread) if spread > 1e-6 else np.zeros_like(z)
 
 
 def feature_descriptions(network: Network, seed: int) -> dict[str, Any]:
@@ -89,6 +89,7 @@ def graph_descriptions(network: Network, seed: int) -> dict[str, Any]:
             "similar position": centred(
                 gaussian_map(leading, _width(network, k * N_LANDMARKS // N_POSITIONS), rng)
             ),
+            "side": centred(unit_rows(embedding.positions(W, min(k, N_SIDES), rng, sign=-1), power=0.5)),
             "role": centred(gaussian_map(centred(embedding.roles(W)) * 0.7, N_ROLES, rng)),
         }
 
