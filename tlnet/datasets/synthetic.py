@@ -11,6 +11,7 @@ from tlnet.network import Network
 # Small stand-ins for tests and offline classrooms. Their names say what they are wherever they are printed.
 BUILT_IN: dict[str, dict[str, Any]] = {
     "synthetic-papers": {"n_nodes": 400, "n_edges": 900, "n_classes": 4, "n_features": 200, "random_state": 1},
+    "synthetic-preprints": {"n_nodes": 300, "n_edges": 700, "n_classes": 4, "n_features": 200, "random_state": 6},
     "synthetic-reports": {"n_nodes": 300, "n_edges": 600, "n_classes": 3, "n_features": 150, "random_state": 2},
     "synthetic-pages": {
         "n_nodes": 200, "n_edges": 400, "n_classes": 3, "n_features": 100, "homophily": 0.0, "topical": 0.45,

@@ -13,11 +13,12 @@ MAX_Z_SCORE = 5
 
 
 def multiply(A: Any, X: np.ndarray) -> np.ndarray:
-    """A X for a CSR matrix A and an X of any number of axes. Several times faster than SciPy on wide blocks."""
+    """A X for a CSR matrix A and an X of any number of axes. Faster than SciPy on wide blocks."""
     block = np.require(X.reshape(len(X), X[0].size), np.float32, ["C", "W", "E"])
     out = np.zeros((A.shape[0], block.shape[1]), np.float32)
     # Fixed types, so that the kernel is compiled only once.
-    _multiply(A.indptr.astype(np.int64), A.indices.astype(np.int32), A.data.astype(np.float32), block, out)
+    indptr, indices = np.require(A.indptr, np.int64, "W"), np.require(A.indices, np.int32, "W")
+    _multiply(indptr, indices, np.require(A.data, np.float32, ["C", "W"]), block, out)
     return out.reshape(A.shape[0], *X.shape[1:])
 
 
@@ -37,14 +38,14 @@ def centred(Z: np.ndarray) -> np.ndarray:
 
 
 def principal_axes(Z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The singular values of a tall Z that stand clear of rounding, largest first, and their right vectors."""
+    """The singular values of a tall Z that stand clear of rounding, largest first, and their vectors."""
     values, vectors = np.linalg.eigh((Z.T @ Z).astype(float))
     keep = np.flatnonzero(values > 1e-6 * values.max(initial=0) + 1e-10)[::-1]
     return np.sqrt(values[keep]).astype(np.float32), vectors[:, keep].astype(np.float32)
 
 
 def sharpened(Z: np.ndarray) -> np.ndarray:
-    """Z's rows with each principal axis stretched by its own spread: few labels can only pin down the main ones."""
+    """Z with each principal axis stretched by its own spread, as few labels can fix only the main ones."""
     values, vectors = principal_axes(Z)
     return centred(unit_rows(Z @ (vectors * values)))
 
@@ -95,7 +96,7 @@ def positions(W: sparse.csr_array, k: int, rng: np.random.Generator, sign: int =
     U, cut = _noise(n, min(k, n), rng), 0.0
     for _ in range(4):
         # The fourth Chebyshev polynomial stays small on the unwanted [−1, cut] and grows fastest above it.
-        step = (4 * L + 2 * (1 - cut) * sparse.eye_array(n, format="csr")) / (1 + cut)
+        step = (L + (1 - cut) / 2 * sparse.eye_array(n, dtype=np.float32, format="csr")) * (4 / (1 + cut))
         previous, U = U, multiply(step, U) / 2
         for _ in range(3):
             previous, U = U, np.subtract(multiply(step, U), previous, out=previous)
@@ -141,8 +142,14 @@ def _multiply(
     indptr: np.ndarray, indices: np.ndarray, data: np.ndarray, X: np.ndarray, out: np.ndarray
 ) -> None:
     for i in range(len(out)):
-        row = out[i]
-        for e in range(indptr[i], indptr[i + 1]):
+        row, rest = out[i], indptr[i + 1] - (indptr[i + 1] - indptr[i]) % 4
+        # Four entries at a time, so that the row is read and written a quarter as often.
+        for e in range(indptr[i], rest, 4):
+            x0, x1, x2, x3 = X[indices[e]], X[indices[e + 1]], X[indices[e + 2]], X[indices[e + 3]]
+            w0, w1, w2, w3 = data[e], data[e + 1], data[e + 2], data[e + 3]
+            for c in range(len(row)):
+                row[c] += w0 * x0[c] + w1 * x1[c] + w2 * x2[c] + w3 * x3[c]
+        for e in range(rest, indptr[i + 1]):
             other, weight = X[indices[e]], data[e]
             for c in range(len(row)):
                 row[c] += weight * other[c]

@@ -54,7 +54,7 @@ def blend(
     for guess in guesses:
         w, log_evidence = fit_weights(X, Y, *guess.gaussian(names), start=w)
         fits.append(w)
-        log_odds.append(np.log(guess.odds) + log_evidence)
+        log_odds.append(np.log(guess.odds + 1e-12) + log_evidence)
     chances = softmax(log_odds)
     return chances @ fits, chances
 

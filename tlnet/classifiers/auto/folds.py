@@ -1,4 +1,4 @@
-"""Several copies of the known labels, each hiding some, so that views are judged on nodes they were not shown."""
+"""Copies of the known labels, each hiding some, so that views are judged on nodes they were not shown."""
 
 from typing import Self
 

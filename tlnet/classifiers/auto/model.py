@@ -36,7 +36,7 @@ class AutoClassifier(NetworkClassifier):
         The scores are the softmax of the views' sum with these weights. See `explain`.
     sources_ : DataFrame by source
         `likeness` to the target, judged without labels; the numbers of shared features and classes; and
-        `trust`, the chance that its guess at the weights is the right one, before and after seeing the labels.
+        `trust`, the chance that a guess of its at the weights is right, before and after seeing the labels.
 
     Examples
     --------
@@ -56,8 +56,8 @@ class AutoClassifier(NetworkClassifier):
         """How much each view counted, the most first. A source's model is listed under the source's name.
 
         `weight` is its weight in the blend and `share` its part of the scores' spread over the classes.
-        `alone` is how often its best class was right on the held-out known nodes. Views overlap, so a good one
-        gets no weight where another says the same. For the trust in each source, see `sources_`.
+        `alone` is how often its best class was right on the held-out known nodes. Views overlap, so a good
+        one gets no weight where another says the same. For the trust in each source, see `sources_`.
         """
         check_is_fitted(self, "scores_")
         return self._explanation.sort_values("share", ascending=False, kind="stable")

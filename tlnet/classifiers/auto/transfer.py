@@ -40,9 +40,10 @@ def gift(source: Network, name: str, target: Network, folds: Folds, names: list[
     n_shown = max(2, round(len(folds.rows) * np.count_nonzero(counts) / len(target.classes)))
     weights = rehearse(source, n_shown, names, seed)
     # Likeness can mislead, so a source is heeded only as far as the target has labels to check it with.
-    odds = offer.likeness * (min(folds.teachable().sum(), MANY_CHECKS) / FEW_CHECKS) ** 2 + 1e-9
-    if weights:
-        offer.guesses.append(Guess(weights, odds, name))
+    odds = offer.likeness * (min(folds.teachable().sum(), MANY_CHECKS) / FEW_CHECKS) ** 2
+    # If no view earns a weight in the rehearsal, the source's labels are noise and it has nothing to teach.
+    skill = min(1.0, sum(weights.values())) ** 2
+    offer.guesses.append(Guess(weights, skill * odds, name))
 
     classes = target.shared_classes(source).intersection(source.classes[counts > 0], sort=False)
     if len(classes) and len(target.shared_features(source)):
@@ -65,7 +66,7 @@ def gift(source: Network, name: str, target: Network, folds: Folds, names: list[
         }
         halved = {view: weight / 2 for view, weight in (weights | {PRIOR: 1.0}).items()}
         guess = halved | {f"{name}: {kind}": weight for kind, weight in lent.items()}
-        offer.guesses.append(Guess(guess, MODEL_ODDS * (1 + odds), name))
+        offer.guesses.append(Guess(guess, skill * MODEL_ODDS * (1 + odds), name))
     return offer
 
 

@@ -29,18 +29,14 @@ def views(network: Network, folds: Folds, seed: int) -> dict[str, np.ndarray]:
     found = {PRIOR: np.log(prior)}
     for name, Z in (feature_descriptions(network, seed) | graph_descriptions(network, seed)).items():
         found[name] = standardized(ridge(Z, folds), prior)
-    share = folds.of_copies(folds.share)
-    for name, votes in _votes(network, folds):
-        total = votes.sum(axis=1, keepdims=True)
-        # A few faint votes should say less than many: half a typical node's votes go to the classes' shares.
-        typical = np.median(total[total > 0]) if total.any() else 1
-        found[name] = standardized((votes - total * share) / (total + typical / 2), prior)
+    if network.n_edges:
+        found |= {name: standardized(lift, prior) for name, lift in _votes(network, folds)}
     return found
 
 
 def standardized(lift: np.ndarray, prior: np.ndarray) -> np.ndarray:
     """Rises above the classes' shares, in units of their spread, and with the long tails drawn in."""
-    # To first order a lift adds lift / prior to the log odds; a little less, as rare classes' lifts are noisy.
+    # A small lift adds lift / prior to the log odds. The power is lower, as rare classes' lifts are noisy.
     z = lift / prior**0.75
     spread = z.std()
     return np.arcsinh(z / spread) if spread > 1e-6 else np.zeros_like(z)
@@ -66,9 +62,7 @@ def feature_descriptions(network: Network, seed: int) -> dict[str, Any]:
             near = multiply(L, T)
             found["neighbours' features"] = centred(unit_rows(near))
             found["smoothed features"] = sharpened(centred(unit_rows(T / 2 + near + multiply(L, near))))
-            found["propagated features"] = sharpened(
-                centred(unit_rows(Propagation.of(network).solve(T, 0.01)))
-            )
+            found["propagated features"] = sharpened(centred(unit_rows(_propagated(network, T))))
         return found
 
     X = network.features
@@ -97,15 +91,29 @@ def graph_descriptions(network: Network, seed: int) -> dict[str, Any]:
 
 
 def _votes(network: Network, folds: Folds) -> Iterator[tuple[str, np.ndarray]]:
-    """How much of each class reaches each node along the edges, at three ranges."""
-    if not network.n_edges:
-        return
-    P, Y = Propagation.of(network), np.zeros((network.n_nodes, *folds.labels.shape[1:]), np.float32)
+    """How far each class's part of the labels that reach a node lies above its share, at three ranges."""
+    share = folds.of_copies(folds.share)
+
+    def lift(spread: np.ndarray, doubt: float) -> np.ndarray:
+        # Faint votes say less than strong ones: `doubt` times a typical node's votes go to the shares.
+        votes = np.maximum(folds.of_nodes(spread), 0)
+        total = votes.sum(axis=1, keepdims=True)
+        typical = np.median(total[total > 0]) if total.any() else 1
+        return (votes - total * share) / (total + doubt * typical)
+
+    L, Y = Propagation.of(network).L, np.zeros((network.n_nodes, *folds.labels.shape[1:]), np.float32)
     Y[folds.rows] = folds.labels
-    near = multiply(P.L, Y)
-    yield "neighbours' labels", folds.of_nodes(near)
-    yield "labels two steps away", folds.of_nodes(multiply(P.L, near))
-    yield "propagated labels", np.maximum(folds.of_nodes(P.solve(Y, 0.01)), 0)
+    near = multiply(L, Y)
+    yield "neighbours' labels", lift(near, 0.5)
+    yield "labels two steps away", lift(multiply(L, near), 0.5)
+    # Far from every known node, faint votes are all there is.
+    yield "propagated labels", lift(_propagated(network, Y), 0.02)
+
+
+def _propagated(network: Network, X: np.ndarray) -> np.ndarray:
+    """P X, roughly. Where degrees are high, each step of the solver costs more and a few reach everywhere."""
+    degree = 2 * network.n_edges / network.n_nodes
+    return Propagation.of(network).solve(X, 0.001 if degree < 8 else 0.05)
 
 
 def _width(network: Network, wanted: int) -> int:
