@@ -31,11 +31,11 @@ class Guess:
     odds: float
     source: str | None = None
 
-    def gaussian(self, names: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    def gaussian(self, names: list[str], leeway: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The mean and covariance. The views' common scale is less certain than their proportions."""
         mean = np.array([self.weights.get(name, float(name == PRIOR)) for name in names])
         along = COMMON_SPREAD * mean * [not name.endswith(PRIOR) for name in names]
-        return mean, SPREAD**2 * np.eye(len(names)) + np.outer(along, along)
+        return mean, np.diag((SPREAD * leeway) ** 2 + 1e-6) + np.outer(along, along)
 
 
 def default_guesses(names: list[str]) -> list[Guess]:
@@ -47,12 +47,15 @@ def default_guesses(names: list[str]) -> list[Guess]:
 
 
 def blend(
-    names: list[str], X: np.ndarray, Y: np.ndarray, guesses: list[Guess]
+    names: list[str], X: np.ndarray, Y: np.ndarray, guesses: list[Guess], leeway: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The weights, averaged over the guesses, and the chance of each guess given the held-out nodes."""
+    """The weights, averaged over the guesses, and the chance of each guess given the held-out nodes.
+
+    `leeway`, from 0 to 1 for each view, scales how far its weight may stray from a guess.
+    """
     w, fits, log_odds = np.zeros(len(names)), [], []
     for guess in guesses:
-        w, log_evidence = fit_weights(X, Y, *guess.gaussian(names), start=w)
+        w, log_evidence = fit_weights(X, Y, *guess.gaussian(names, leeway), start=w)
         fits.append(w)
         log_odds.append(np.log(guess.odds + 1e-12) + log_evidence)
     chances = softmax(log_odds)

@@ -69,26 +69,23 @@ class AutoClassifier(NetworkClassifier):
         found = views(target, folds, seed)
         gifts = {name: gift(net, name, target, folds, list(found), seed) for name, net in sources.items()}
         guesses, covered = default_guesses(list(found)), np.zeros(folds.prior.shape[1], dtype=bool)
+        leeway = [1.0] * len(found)
         for offer in gifts.values():
             found, guesses, covered = found | offer.views, guesses + offer.guesses, covered | offer.covered
+            leeway += [offer.skill] * len(offer.views)
 
         teachable = folds.teachable(covered)
         X, Y = np.stack([view[n:][teachable] for view in found.values()]), folds.truth[teachable]
-        weights, chances = blend(list(found), X, Y, guesses)
+        weights, chances = blend(list(found), X, Y, guesses, np.array(leeway))
+        self.weights_ = pd.Series(weights, pd.Index(list(found), name="view"), name="weight")
+        self._explanation = _view_table(self.weights_, found, X, Y)
+        self.sources_ = _source_table(target, sources, gifts, guesses, chances)
 
         total = sum(np.float32(weight) * view for weight, view in zip(weights, found.values(), strict=True))
         total = total - (RARE_CLASS_LIFT if target.multilabel else 0) * found[PRIOR]
-        scores = softmax(np.where((folds.share[0] > 0) | covered, total, -np.inf).astype(float), axis=1)[
-            :, : len(target.classes)
-        ]
+        total = np.where((folds.share[0] > 0) | covered, total, -np.inf)
+        scores = softmax(total.astype(float), axis=1)[:, : len(target.classes)]
         self._held_out = folds.hidden, scores[n:]
-        self.weights_ = pd.Series(weights, pd.Index(list(found), name="view"), name="weight")
-        spread = self.weights_ * [view[: n : 1 + n // 5_000].std(axis=1).mean() for view in found.values()]
-        hits = np.take_along_axis(Y[None] > 0, X.argmax(axis=2)[..., None], axis=2)[..., 0]
-        self._explanation = self.weights_.to_frame().assign(
-            share=spread / (spread.sum() or 1), alone=hits.mean(axis=1) if len(Y) else np.nan
-        )
-        self.sources_ = _source_table(target, sources, gifts, guesses, chances)
 
         scores, known = scores[:n], target.known.to_numpy()
         scores[~self._reached(target)] = self.prior_
@@ -128,6 +125,15 @@ def _by_name(source: Any) -> dict[str, Network]:
             raise TypeError(f"source takes a tlnet.Network or a list of them, not {type(network).__name__}.")
     names = [f"{name} {i + 1}" if given.count(name) > 1 else str(name) for i, name in enumerate(given)]
     return dict(zip(names, networks, strict=True))
+
+
+def _view_table(
+    weights: pd.Series, found: dict[str, np.ndarray], X: np.ndarray, Y: np.ndarray
+) -> pd.DataFrame:
+    spread = weights * [view[:: 1 + len(view) // 5_000].std(axis=1).mean() for view in found.values()]
+    hits = Y[np.arange(len(Y)), X.argmax(axis=2)] > 0
+    alone = hits.mean(axis=1) if len(Y) else np.nan
+    return weights.to_frame().assign(share=spread / (spread.sum() or 1), alone=alone)
 
 
 def _source_table(

@@ -14,7 +14,7 @@ from tlnet.structure.embedding import principal_axes
 # The differences in `profile` that each divide the likeness of two networks by e.
 PROFILE_SCALES = np.array([1.0, 0.5, 0.1])
 # The held-out nodes it takes to give a twin of the target even odds, and past which the odds stop rising.
-FEW_CHECKS, MANY_CHECKS = 5, 25
+FEW_CHECKS, MANY_CHECKS = 8, 24
 # How much likelier a source is to help with its model than with its weights alone.
 MODEL_ODDS = 3.0
 
@@ -25,6 +25,7 @@ class Gift:
 
     likeness: float
     covered: np.ndarray
+    skill: float = 0.0
     guesses: list[Guess] = field(default_factory=list)
     views: dict[str, np.ndarray] = field(default_factory=dict)
 
@@ -40,10 +41,10 @@ def gift(source: Network, name: str, target: Network, folds: Folds, names: list[
     n_shown = max(2, round(len(folds.rows) * np.count_nonzero(counts) / len(target.classes)))
     weights = rehearse(source, n_shown, names, seed)
     # Likeness can mislead, so a source is heeded only as far as the target has labels to check it with.
-    odds = offer.likeness * (min(folds.teachable().sum(), MANY_CHECKS) / FEW_CHECKS) ** 2
+    odds = offer.likeness * (min(folds.teachable().sum(), MANY_CHECKS) / FEW_CHECKS) ** 3
     # If no view earns a weight in the rehearsal, the source's labels are noise and it has nothing to teach.
-    skill = min(1.0, sum(weights.values())) ** 2
-    offer.guesses.append(Guess(weights, skill * odds, name))
+    offer.skill = min(1.0, sum(weights.values())) ** 2
+    offer.guesses.append(Guess(weights, offer.skill * odds, name))
 
     classes = target.shared_classes(source).intersection(source.classes[counts > 0], sort=False)
     if len(classes) and len(target.shared_features(source)):
@@ -66,7 +67,7 @@ def gift(source: Network, name: str, target: Network, folds: Folds, names: list[
         }
         halved = {view: weight / 2 for view, weight in (weights | {PRIOR: 1.0}).items()}
         guess = halved | {f"{name}: {kind}": weight for kind, weight in lent.items()}
-        offer.guesses.append(Guess(guess, skill * MODEL_ODDS * (1 + odds), name))
+        offer.guesses.append(Guess(guess, offer.skill * MODEL_ODDS * (1 + odds), name))
     return offer
 
 
