@@ -28,7 +28,7 @@ _HOMES = {
     "Random": "classifiers.baselines",
     "AutoClassifier": "classifiers.auto",
 }
-_PACKAGES = ("io", "datasets", "structure", "evaluation", "classifiers", "plots")
+_PACKAGES = ("io", "datasets", "structure", "evaluation", "classifiers", "plots", "report")
 __all__ = list(_HOMES)
 
 

@@ -106,9 +106,7 @@ class NetworkClassifier(BaseEstimator):
         for hidden in held_out_folds(target):
             shown = target.keep_labels(target.known.to_numpy() & ~hidden)
             model = self._for_refit().fit(shown, source=self._source)
-            trials.append(
-                (model._strengths(), shown, hidden & ~model.no_evidence_.to_numpy())
-            )
+            trials.append((model._strengths(), shown, hidden & ~model.no_evidence_.to_numpy()))
         return Calibration(target, trials)
 
     def _for_refit(self) -> Self:

@@ -28,9 +28,19 @@ class EdgeCluster(NetworkClassifier):
     """
 
     def __init__(
-        self, n_clusters: int = 1000, *, social_features: Any = None, C: float = 1.0, random_state: int | None = None
+        self,
+        n_clusters: int = 1000,
+        *,
+        social_features: Any = None,
+        C: float = 1.0,
+        random_state: int | None = None,
     ) -> None:
-        self.n_clusters, self.social_features, self.C, self.random_state = n_clusters, social_features, C, random_state
+        self.n_clusters, self.social_features, self.C, self.random_state = (
+            n_clusters,
+            social_features,
+            C,
+            random_state,
+        )
 
     def _score(self, target: Network, source: Any) -> np.ndarray:
         self.social_features_ = social_features_for(self, target)

@@ -52,7 +52,7 @@ class ICA(NetworkClassifier):
         aggregate: str = "proportion",
         refits: int = 2,
         scale_features: bool = True,
-        max_iter: int = 10,
+        max_iter: int = 20,
         random_state: int | None = None,
     ) -> None:
         self.classifier, self.aggregate, self.refits = classifier, aggregate, refits
@@ -61,7 +61,14 @@ class ICA(NetworkClassifier):
     @classmethod
     def as_published(cls, **params: Any) -> Self:
         """The paper's version: raw features, plain logistic regression, trained once on known neighbours."""
-        return cls(**{"classifier": LogisticRegression(max_iter=1000), "refits": 0, "scale_features": False, **params})
+        return cls(
+            **{
+                "classifier": LogisticRegression(max_iter=1000),
+                "refits": 0,
+                "scale_features": False,
+                **params,
+            }
+        )
 
     def _structure(self, target: Network, source: Any) -> np.ndarray | None:
         """Structure features to append to the nodes' own; plain ICA has none."""
@@ -77,30 +84,36 @@ class ICA(NetworkClassifier):
         if self.max_iter < 1 or self.refits < 0:
             raise ValueError("max_iter must be at least 1, and refits zero or more.")
         rng = np.random.default_rng(self.random_state)
-        base = LogisticRegression(C=C, max_iter=1000) if self.classifier is None else self.classifier
-        blocks = [block for block in (self._features(target), self._structure(target, source)) if block is not None]
+        default = LogisticRegression(C=C, solver="newton-cg", warm_start=True)
+        base = default if self.classifier is None else self.classifier
+        blocks = [
+            block for block in (self._features(target), self._structure(target, source)) if block is not None
+        ]
         W, known, unknown = target.adjacency, np.flatnonzero(target.known), np.flatnonzero(~target.known)
-        state, scores, seed = target.indicator.copy(), np.zeros(target.indicator.shape), int(rng.integers(2**31))
-
-        def train() -> LocalClassifier:
-            return LocalClassifier(base, target, blocks, relational_features(W, state, known, self.aggregate), seed)
+        state, scores = target.indicator.copy(), np.zeros(target.indicator.shape)
+        f = LocalClassifier(base, target, blocks, int(rng.integers(2**31)))
 
         # Lines 4 to 7: a first label for every unknown node.
         if not self.refits:
-            f = train()
+            f.fit(relational_features(W, state, known, self.aggregate))
             scores[unknown] = f.log_odds(unknown, relational_features(W, state, unknown, self.aggregate))
             relabel(state, unknown, scores, target.multilabel)
         elif target.features is not None:
-            f = LocalClassifier(base, target, blocks, scores[known], seed)
-            scores[unknown] = f.linear_form()[0][unknown] if f.is_linear else f.log_odds(unknown, scores[unknown])
+            # From the features alone: the scores, still all zero, stand in for the relational features.
+            f.fit(scores[known])
+            scores[unknown] = (
+                f.linear_form()[0][unknown] if f.is_linear else f.log_odds(unknown, scores[unknown])
+            )
             relabel(state, unknown, scores, target.multilabel)
         else:
+            # With no features, from the labels that spread to each node.
             spread = Propagation.of(target) @ target.indicator.astype(np.float32)
             relabel(state, unknown[spread[unknown].any(axis=1)], spread.astype(float), False)
 
         # Lines 8 to 14: sweeps in a fresh random order, until no label changes.
         for _ in range(max(self.refits, 1)):
-            f = train() if self.refits else f
+            if self.refits:
+                f.fit(relational_features(W, state, known, self.aggregate))
             one_pass: Any = linear_sweep if f.is_linear else sweep
             classify = f.linear_form() if f.is_linear else f.log_odds
             changed, self.n_iter_ = len(unknown), 0

@@ -9,6 +9,7 @@ from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils import get_tags
 
+from tlnet.evaluation.experiment import seeded
 from tlnet.network import Network
 
 # The log-odds of a class that the known nodes never have; exp(−IMPOSSIBLE) is exactly zero.
@@ -22,20 +23,27 @@ class LocalClassifier:
     fit, and the answer is constant.
     """
 
-    def __init__(self, base: Any, target: Network, blocks: Sequence[Any], relational: np.ndarray, seed: int) -> None:
+    def __init__(self, base: Any, target: Network, blocks: Sequence[Any], seed: int) -> None:
         self.blocks, self.accepts_sparse = blocks, get_tags(base).input_tags.sparse
         self.is_linear, self.n_nodes = isinstance(base, LogisticRegression), target.n_nodes
-        known = np.flatnonzero(target.known)
-        X, Y = self._design(known, relational), target.indicator[known]
-        base = clone(base)
-        unseeded = [name for name, value in base.get_params().items() if name.endswith("random_state") and value is None]
-        base.set_params(**dict.fromkeys(unseeded, seed))
+        self.known = np.flatnonzero(target.known)
+        Y = target.indicator[self.known]
         self.constant = np.where(Y.all(axis=0), IMPOSSIBLE, -IMPOSSIBLE)
         varied = np.flatnonzero(Y.any(axis=0) & ~Y.all(axis=0))
         if target.multilabel:
-            self.models = [(varied[[i]], clone(base).fit(X, Y[:, c].astype(int))) for i, c in enumerate(varied)]
+            self.problems = [(varied[[i]], Y[:, c].astype(int)) for i, c in enumerate(varied)]
         else:
-            self.models = [(varied, base.fit(X, Y.argmax(axis=1)))] if len(varied) else []
+            self.problems = [(varied, Y.argmax(axis=1))] if len(varied) else []
+        self.models = [(columns, seeded(base, seed)) for columns, _ in self.problems]
+
+    def fit(self, relational: np.ndarray) -> None:
+        """Train, or train again, with these relational features of the known nodes."""
+        X = self._design(self.known, relational)
+        # A linear model may start from its last coefficients; any other must forget the last training.
+        self.models = [
+            (columns, (model if self.is_linear else clone(model)).fit(X, y))
+            for (columns, model), (_, y) in zip(self.models, self.problems, strict=True)
+        ]
 
     def log_odds(self, nodes: np.ndarray, relational: np.ndarray) -> np.ndarray:
         """(nodes, classes) scores whose softmax, or for multi-label whose sigmoid, is the probability."""
@@ -69,7 +77,9 @@ class LocalClassifier:
     def _design(self, nodes: np.ndarray, relational: np.ndarray) -> Any:
         parts = [*(block[nodes] for block in self.blocks), relational]
         # `size` counts the stored entries of a sparse block.
-        mostly_empty = 4 * sum(part.size for part in parts) < len(nodes) * sum(part.shape[1] for part in parts)
+        mostly_empty = 4 * sum(part.size for part in parts) < len(nodes) * sum(
+            part.shape[1] for part in parts
+        )
         if self.accepts_sparse and mostly_empty:
             X = sparse.hstack([sparse.csr_array(part) for part in parts], format="csr")
             X.indices, X.indptr = sparse.safely_cast_index_arrays(X, np.int32)

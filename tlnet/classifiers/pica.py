@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from sklearn.preprocessing import normalize
 
 from tlnet.classifiers.ica import ICA
 from tlnet.network import Network
@@ -10,7 +11,9 @@ from tlnet.structure.propagation import Propagation
 
 
 class PICA(ICA):
-    """ICA with each node's row of P appended, unscaled, to its features.
+    """ICA with each node's row of P appended to its features.
+
+    The rows are scaled to length one; `PICA.as_published()` leaves them, and the features, as they are.
 
     P is dense, so networks past `propagation.MAX_DENSE_NODES` are refused. `alpha`, `affinity` and `sigma`
     are those of `Propagation`, and the other parameters those of `ICA`.
@@ -34,7 +37,7 @@ class PICA(ICA):
         aggregate: str = "proportion",
         refits: int = 2,
         scale_features: bool = True,
-        max_iter: int = 10,
+        max_iter: int = 20,
         random_state: int | None = None,
     ) -> None:
         super().__init__(
@@ -49,4 +52,9 @@ class PICA(ICA):
 
     def _structure(self, target: Network, source: Any) -> np.ndarray:
         settings = (self.alpha, self.affinity, self.sigma)
-        return target.memo.get(("rows of P", *settings), lambda: Propagation.of(target, *settings).toarray(np.float32))
+
+        def rows() -> np.ndarray:
+            P = Propagation.of(target, *settings).toarray(np.float32)
+            return normalize(P, copy=False) if self.scale_features else P
+
+        return target.memo.get(("rows of P", self.scale_features, *settings), rows)

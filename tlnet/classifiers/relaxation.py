@@ -7,6 +7,7 @@ from numba import njit
 
 from tlnet.classifiers.base import NetworkClassifier
 from tlnet.network import Network
+from tlnet.structure.threads import over_rows
 
 DECAY = 0.99
 
@@ -38,13 +39,13 @@ class RelaxationClassifier(NetworkClassifier):
         """
         if self.max_iter < 1 or self.tol < 0:
             raise ValueError("max_iter must be at least 1, and tol zero or more.")
-        W, unknown = target.adjacency, np.flatnonzero(~target.known)
+        W, known, tol = target.adjacency, target.known.to_numpy(), float(self.tol)
         scores = target.indicator.astype(float)
         previous, history = scores.copy(), [scores.copy()] if self.keep_history else []
         for iteration in range(self.max_iter):
             previous, scores = scores, previous
             factors = previous[:0] if tilt is None else tilt(previous, iteration)
-            moving = _vote(W.indptr, W.indices, W.data, unknown, previous, factors, beta, float(self.tol), scores)
+            moving = any(over_rows(_vote, W, scores.shape[1], known, previous, factors, beta, tol, scores))
             beta, self.n_iter_ = beta * DECAY, iteration + 1
             if self.keep_history:
                 history.append(scores.copy())
@@ -59,39 +60,46 @@ def _vote(
     indptr: np.ndarray,
     indices: np.ndarray,
     data: np.ndarray,
-    unknown: np.ndarray,
+    known: np.ndarray,
     previous: np.ndarray,
     factors: np.ndarray,
     beta: float,
     tol: float,
     out: np.ndarray,
-) -> int:
-    """One iteration from `previous` into `out`. Returns how many scores moved by more than `tol`."""
+    start: int,
+    stop: int,
+) -> bool:
+    """One iteration from `previous` into `out`. Returns whether a score moved by more than `tol`."""
     n_classes, tilted, moving = previous.shape[1], len(factors) > 0, 0
     vote = np.empty(n_classes)
-    for i in unknown:
+    for i in range(np.uint32(start), np.uint32(stop)):
+        if known[i]:
+            continue
         for c in range(n_classes):
             vote[c] = 0.0
-        total = 0.0
-        for e in range(indptr[i], indptr[i + 1]):
-            neighbour, weight = previous[indices[e]], data[e]
-            total += weight
+        total, last = 0.0, indptr[i + 1] - 1
+        # Two neighbours at a time, so that the waits for their rows overlap.
+        for e in range(indptr[i], last + 1, 2):
+            j, k = np.uint32(indices[e]), np.uint32(indices[min(e + 1, last)])
+            to_j, to_k = data[e], data[e + 1] if e < last else 0.0
+            total += to_j + to_k
             for c in range(n_classes):
-                vote[c] += weight * neighbour[c]
-        old, new, kept, before = previous[i], out[i], 1 - beta, 0.0
+                vote[c] += to_j * previous[j, c] + to_k * previous[k, c]
+        kept, before = 1 - beta, 0.0
         if tilted:
-            factor, total = factors[i], 0.0
+            total = 0.0
             for c in range(n_classes):
-                vote[c] *= factor[c]
+                vote[c] *= factors[i, c]
                 total += vote[c]
-                before += old[c]
+                before += previous[i, c]
         # A row of zeros stays zero under each normalisation.
         given = beta / total if total > 0 else 0.0
         after = given * total + kept * before
         if tilted and after > 0:
             given, kept = given / after, kept / after
         for c in range(n_classes):
-            value = given * vote[c] + kept * old[c]
-            moving += abs(value - old[c]) > tol
-            new[c] = value
-    return moving
+            out[i, c] = given * vote[c] + kept * previous[i, c]
+        if not moving:
+            for c in range(n_classes):
+                moving += abs(out[i, c] - previous[i, c]) > tol
+    return moving > 0

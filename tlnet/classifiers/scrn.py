@@ -4,12 +4,12 @@ from typing import Any, Self
 
 import numpy as np
 from numba import njit
-from scipy import sparse
 
 from tlnet.classifiers.relaxation import RelaxationClassifier
 from tlnet.classifiers.social import social_features_for
 from tlnet.network import Network
 from tlnet.structure.content import unit_rows
+from tlnet.structure.threads import over_rows
 
 SIMILARITIES = ("intersection", "cosine", "inner")
 REFERENCES = ("sum", "mean")
@@ -52,43 +52,58 @@ class SCRN(RelaxationClassifier):
     ) -> None:
         self.n_clusters, self.social_features = n_clusters, social_features
         self.similarity, self.b, self.reference = similarity, b, reference
-        self.max_iter, self.tol, self.keep_history, self.random_state = max_iter, tol, keep_history, random_state
+        self.max_iter, self.tol, self.keep_history, self.random_state = (
+            max_iter,
+            tol,
+            keep_history,
+            random_state,
+        )
 
     def _score(self, target: Network, source: Any) -> np.ndarray:
         if self.similarity not in SIMILARITIES or self.reference not in REFERENCES or not self.b > 0:
-            raise ValueError(f"similarity must be one of {SIMILARITIES}, reference one of {REFERENCES}, and b positive.")
+            raise ValueError(
+                f"similarity must be one of {SIMILARITIES}, reference one of {REFERENCES}, and b positive."
+            )
         self.social_features_ = SF = social_features_for(self, target)
         compared = {"intersection": lambda X: X.power(self.b), "cosine": unit_rows, "inner": lambda X: X}
-        rows, out = compared[self.similarity](SF), np.empty(target.indicator.shape)
+        rows, by_cluster, n_classes = compared[self.similarity](SF), SF.T.tocsr(), len(target.classes)
+        sums, out = np.empty((SF.shape[1], n_classes)), np.empty(target.indicator.shape)
 
         def similarity(scores: np.ndarray, iteration: int) -> np.ndarray:
             """The propagation probabilities of slide 11, but for a factor that the vote's normalisation removes."""
-            RV = self._reference_vectors(SF, scores, iteration)
+            over_rows(_combine, by_cluster, n_classes, scores, False, sums)
+            size = scores.sum(axis=0) if self.reference == "mean" else len(scores) if iteration else 1
+            RV = sums / np.maximum(size, 1e-300)
             if self.similarity == "intersection":
-                _intersect(rows.indptr, rows.indices, rows.data, RV**self.b, out)
-                return out
-            return rows @ (RV / np.maximum(np.linalg.norm(RV, axis=0), 1e-300) if self.similarity == "cosine" else RV)
+                RV **= self.b
+            elif self.similarity == "cosine":
+                RV /= np.maximum(np.linalg.norm(RV, axis=0), 1e-300)
+            over_rows(_combine, rows, n_classes, RV, self.similarity == "intersection", out)
+            return out
 
         return self._relax(target, beta=0.5, tilt=similarity)
-
-    def _reference_vectors(self, SF: sparse.csr_array, scores: np.ndarray, iteration: int) -> np.ndarray:
-        """RV, clusters × classes."""
-        if self.reference == "mean":
-            return SF.T @ scores / np.maximum(scores.sum(axis=0), 1e-300)
-        return SF.T @ scores / (len(scores) if iteration else 1)
 
     def _for_refit(self) -> Self:
         return super()._for_refit().set_params(social_features=self.social_features_, keep_history=False)
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _intersect(indptr: np.ndarray, indices: np.ndarray, data: np.ndarray, RV: np.ndarray, out: np.ndarray) -> None:
-    """Histogram intersection of sparse rows with the columns of RV; a cluster that a row lacks adds nothing."""
-    for i in range(len(out)):
-        row = out[i]
-        for c in range(len(row)):
-            row[c] = 0.0
+def _combine(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    data: np.ndarray,
+    X: np.ndarray,
+    intersect: bool,
+    out: np.ndarray,
+    start: int,
+    stop: int,
+) -> None:
+    """out = S X for a sparse S; with `intersect`, each product is replaced by the smaller of its two factors."""
+    width = X.shape[1]
+    for i in range(np.uint32(start), np.uint32(stop)):
+        for c in range(width):
+            out[i, c] = 0.0
         for e in range(indptr[i], indptr[i + 1]):
-            reference, own = RV[indices[e]], data[e]
-            for c in range(len(row)):
-                row[c] += min(own, reference[c])
+            j, value = np.uint32(indices[e]), data[e]
+            for c in range(width):
+                out[i, c] += min(value, X[j, c]) if intersect else value * X[j, c]

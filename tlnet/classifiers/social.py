@@ -23,5 +23,7 @@ def social_features_for(model: Any, target: Network) -> sparse.csr_array:
         given = by_node(given, target.nodes, "social features")
     SF = as_csr(given, "social features")
     if SF.shape[0] != target.n_nodes or (SF.data < 0).any():
-        raise ValueError(f"The social features need a row of counts, none negative, for each of {target.n_nodes:,} nodes.")
+        raise ValueError(
+            f"The social features need a row of counts, none negative, for each of {target.n_nodes:,} nodes."
+        )
     return SF

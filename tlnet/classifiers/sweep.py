@@ -12,7 +12,9 @@ from scipy import sparse
 AGGREGATES = ("count", "mode", "proportion")
 
 
-def relational_features(W: sparse.csr_array, state: np.ndarray, nodes: np.ndarray, aggregate: str) -> np.ndarray:
+def relational_features(
+    W: sparse.csr_array, state: np.ndarray, nodes: np.ndarray, aggregate: str
+) -> np.ndarray:
     """For each of `nodes`, a summary of its neighbours' current labels, weighted by the edges.
 
     "count" sums them, "proportion" divides that by the weight of the neighbours that have a label, and
@@ -85,7 +87,13 @@ def _relabel(state: np.ndarray, i: int, scores: np.ndarray, multilabel: bool) ->
 
 @njit(cache=True, inline="always")
 def _aggregate(
-    indptr: np.ndarray, indices: np.ndarray, data: np.ndarray, state: np.ndarray, i: int, how: int, out: np.ndarray
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    data: np.ndarray,
+    state: np.ndarray,
+    i: int,
+    how: int,
+    out: np.ndarray,
 ) -> None:
     for c in range(len(out)):
         out[c] = 0.0
@@ -110,7 +118,13 @@ def _aggregate(
 
 @njit(cache=True, nogil=True)
 def _aggregate_all(
-    indptr: np.ndarray, indices: np.ndarray, data: np.ndarray, state: np.ndarray, nodes: np.ndarray, how: int, out: np.ndarray
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    data: np.ndarray,
+    state: np.ndarray,
+    nodes: np.ndarray,
+    how: int,
+    out: np.ndarray,
 ) -> None:
     for row in range(len(nodes)):
         _aggregate(indptr, indices, data, state, nodes[row], how, out[row])

@@ -63,7 +63,7 @@ class TrICA(ICA):
         aggregate: str = "proportion",
         refits: int = 2,
         scale_features: bool = True,
-        max_iter: int = 10,
+        max_iter: int = 20,
         random_state: int | None = None,
     ) -> None:
         self.classifier, self.k, self.weight, self.beta, self.solver = classifier, k, weight, beta, solver
@@ -87,7 +87,9 @@ class TrICA(ICA):
         remember = target.memo.get if is_seeded else lambda key, compute: compute()
         factors = {k: self._factor(target, source, k, is_seeded) for k in self._grid(target, source)}
         if self.k == "paper":
-            self.k_scores_ = pd.Series({k: choosing_k.quality(F, target) for k, F in factors.items()}, name="Q")
+            self.k_scores_ = pd.Series(
+                {k: choosing_k.quality(F, target) for k, F in factors.items()}, name="Q"
+            )
             k = self.k_scores_.index[choosing_k.paper_rule(self.k_scores_.tolist())]
             factors = {k: factors[k]}
         self.k_, S = next(iter(factors.items()))
@@ -124,7 +126,9 @@ class TrICA(ICA):
 
     def _settings(self, k: int) -> dict[str, Any]:
         shared = ("alpha", "beta", "solver", "affinity", "sigma", "random_state")
-        return {"k": k, "max_iter": self.factor_iter, "tol": self.factor_tol} | {n: getattr(self, n) for n in shared}
+        return {"k": k, "max_iter": self.factor_iter, "tol": self.factor_tol} | {
+            n: getattr(self, n) for n in shared
+        }
 
     def _key(self, other: Network | None, k: int) -> tuple[Any, ...]:
         return (None if other is None else other.fingerprint, *self._settings(k).values())

@@ -2,9 +2,9 @@
 
 import os
 import time
+import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cache as once
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +12,13 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 from sklearn.base import clone
-from threadpoolctl import ThreadpoolController
 
 from tlnet.evaluation.cache import CellCache, describe
 from tlnet.evaluation.metrics import score
 from tlnet.evaluation.splits import NetworkSplitter, RandomSplits
 from tlnet.network import Network
 from tlnet.progress import progress_bar
+from tlnet.structure.threads import thread_pools
 
 
 def compare(
@@ -73,21 +73,39 @@ def compare(
     # Each method's first cell does its label-independent work, which then travels with its other cells.
     todo = [cell for cell in cells if cell not in rows]
     first = set({cell[0]: cell for cell in reversed(todo)}.values())
+    complaints: dict[tuple[Any, type[Warning]], dict[Any, Warning]] = {}
     with progress_bar(len(todo), network.name or "compare", progress) as bar:
         for is_first in (True, False):
             batch = [cell for cell in todo if (cell in first) == is_first]
             tasks = (delayed(_Cell(jobs[name], (name, at), *splits[at], is_first))() for name, at in batch)
-            for cell, row, shared in Parallel(n_jobs, return_as="generator_unordered", mmap_mode="c")(tasks):
+            for cell, row, shared, warned in Parallel(n_jobs, return_as="generator_unordered", mmap_mode="c")(
+                tasks
+            ):
                 rows[cell] = row
+                for warning in warned:
+                    complaints.setdefault((cell[0], type(warning)), {})[cell] = warning
                 if is_first:
                     jobs[cell[0]].adopt(shared)
                 if store:
                     store.write(keys[cell], row)
                 bar.update()
+    for (name, category), by_cell in complaints.items():
+        message = f"{name}, in {len(by_cell)} of {len(splits)} fits: {next(iter(by_cell.values()))}"
+        warnings.warn(message, category, stacklevel=2)
     return pd.DataFrame(
         {"method": name, "labelled": share, "split": number, **rows[name, (share, number)]}
         for name, (share, number) in cells
     )
+
+
+def seeded(model: Any, seed: int) -> Any:
+    """An unfitted copy of a model, in which every `random_state` that was None is `seed`."""
+    model = clone(model, safe=False)
+    params = model.get_params() if hasattr(model, "get_params") else {}
+    unseeded = {
+        name: seed for name, value in params.items() if name.endswith("random_state") and value is None
+    }
+    return model.set_params(**unseeded) if unseeded else model
 
 
 def _splits(
@@ -126,11 +144,7 @@ class _Job:
     @classmethod
     def of(cls, method: Any, network: Network, oracle: bool | str, random_state: int) -> "_Job":
         model, source = method if isinstance(method, tuple) else (method, None)
-        model = clone(model, safe=False)
-        if hasattr(model, "get_params"):
-            unseeded = [name for name, value in model.get_params().items() if value is None]
-            model.set_params(**{name: random_state for name in unseeded if name.endswith("random_state")})
-        job = cls(model, source, network, oracle)
+        job = cls(seeded(model, random_state), source, network, oracle)
         job.shared = [dict(net.memo.entries) for net in job.networks()]
         return job
 
@@ -155,21 +169,20 @@ class _Cell:
     scored: np.ndarray
     report_shared: bool
 
-    def __call__(self) -> tuple[Any, dict[str, float], list[dict[Any, Any]]]:
+    def __call__(self) -> tuple[Any, dict[str, float], list[dict[Any, Any]], list[Any]]:
         job = self.job
         job.adopt(job.shared)
         memos = [net.memo for net in job.networks()]
         for memo in memos:
             memo.used.clear()
         # One BLAS thread: workers do not crowd each other, and sums round alike for any number of workers.
-        with _thread_pools().limit(limits=1):
+        with thread_pools().limit(limits=1), warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", UserWarning)
             start = time.perf_counter()
             model = clone(job.model, safe=False)
             target = job.network.keep_labels(np.bincount(self.shown, minlength=job.network.n_nodes) > 0)
             model.fit(target) if job.source is None else model.fit(target, source=job.source)
             row = score(model, job.network, self.scored, job.oracle)
             row["seconds"] = time.perf_counter() - start
-        return self.name, row, [memo.recently_used() for memo in memos if self.report_shared]
-
-
-_thread_pools = once(ThreadpoolController)
+        shared = [memo.recently_used() for memo in memos if self.report_shared]
+        return self.name, row, shared, [warning.message for warning in caught]

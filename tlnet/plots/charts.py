@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from tlnet.plots.style import METHODS, colours, panels, plain
 
@@ -32,6 +31,7 @@ def curves(
     columns: int = 3,
     title: str | None = None,
     axes: Any = None,
+    band: bool = True,
 ) -> Figure:
     """The mean of `y` against `x`, with a band of one standard deviation over the rows that share an `x`.
 
@@ -44,15 +44,15 @@ def curves(
     for ax, (name, rows) in zip(np.ravel(axes), groups, strict=True):
         for label, part in rows.groupby(line, sort=False):
             stats = part.groupby(x)[y].agg(["mean", "std"])
-            look = looks[label] | ({"marker": ""} if len(stats) > 20 else {})
+            look = looks[label] | ({"marker": ""} if rows[x].nunique() > 20 else {})
             (handles[label],) = ax.plot(stats["mean"], **look)
-            if stats["std"].notna().any():
+            if band and stats["std"].notna().any():
                 low, high = stats["mean"] - stats["std"], stats["mean"] + stats["std"]
                 ax.fill_between(stats.index, low, high, color=look["color"], alpha=0.1, linewidth=0)
         ax.set(title=plain(name), xlabel=TITLES.get(x, x), ylabel=TITLES.get(y, y))
         for axis, quantity in ((ax.xaxis, x), (ax.yaxis, y)):
             if quantity in SHARES:
-                axis.set_major_formatter(PercentFormatter(1))
+                axis.set_major_formatter(lambda share, _: f"{round(100 * share, 4):g}%")
     fig = ax.figure
     if len(handles) > 1 and not fig.legends:
         per_row = 4 if len(handles) > 6 else min(len(handles), int(fig.get_figwidth() / 1.6))
@@ -66,7 +66,10 @@ def _looks(labels: list[Any]) -> dict[Any, dict[str, Any]]:
     families = [str(label).replace(",", " ").partition(" ")[0] for label in labels]
     if not set(families) <= set(METHODS) or len(set(families)) == 1:
         markers = "osD^vP*X<>" * len(labels)
-        return {label: {"color": c, "marker": m} for label, c, m in zip(labels, colours(len(labels)), markers, strict=False)}
+        return {
+            label: {"color": c, "marker": m}
+            for label, c, m in zip(labels, colours(len(labels)), markers, strict=False)
+        }
     looks = {}
     for i, (label, family) in enumerate(zip(labels, families, strict=True)):
         colour, marker = METHODS[family]

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.markers import MarkerStyle
 from matplotlib.path import Path
+from matplotlib.patheffects import withStroke
 from scipy import sparse
 
 from tlnet.network import Network
@@ -40,7 +41,11 @@ def draw(
     shown, xy = _place(network, positions, max_nodes)
     coloured = network if labels is None else network.with_labels(labels, classes=_classes(network, labels))
     Y, size = coloured.indicator[shown], _node_size(len(shown))
-    alpha = np.ones(len(shown)) if strength is None else 0.2 + 0.8 * np.clip(np.asarray(strength, float)[shown], 0, 1)
+    alpha = (
+        np.ones(len(shown))
+        if strength is None
+        else 0.2 + 0.8 * np.clip(np.asarray(strength, float)[shown], 0, 1)
+    )
     common = np.sort(np.argsort(-network.indicator.sum(axis=0), kind="stable")[: len(PALETTE)])
     common = common if len(network.classes) else np.arange(min(Y.shape[1], len(PALETTE)))
     colour = np.full(Y.shape[1], GREY, dtype=object)
@@ -51,7 +56,9 @@ def draw(
     nodes, classes = np.nonzero(Y)
     slices = pd.DataFrame({"place": (Y.cumsum(axis=1) - 1)[nodes, classes], "of": Y.sum(axis=1)[nodes]})
     for (place, of), rows in slices.groupby(["place", "of"]).indices.items():
-        wedge = "o" if of == 1 else MarkerStyle(Path.wedge(90 + 360 * place / of, 90 + 360 * (place + 1) / of))
+        wedge = (
+            "o" if of == 1 else MarkerStyle(Path.wedge(90 + 360 * place / of, 90 + 360 * (place + 1) / of))
+        )
         fill = {"c": list(colour[classes[rows]]), "alpha": alpha[nodes[rows]], "linewidths": 0}
         if of > 1:
             # matplotlib fits any marker into its box; a slice must keep the radius of the whole circle.
@@ -62,7 +69,14 @@ def draw(
     keys |= {"other classes": {"color": GREY}} if len(common) < Y.shape[1] else {}
     keys |= {"(no label)": {"color": LIGHT}} if not Y.any(axis=1).all() else {}
     if labels is not None and (given := network.known.to_numpy()[shown]).any() and not given.all():
-        ax.scatter(*xy[given].T, s=size, facecolors="none", edgecolors="black", linewidths=min(1.6, size / 30), zorder=4)
+        ax.scatter(
+            *xy[given].T,
+            s=size,
+            facecolors="none",
+            edgecolors="black",
+            linewidths=min(1.6, size / 30),
+            zorder=4,
+        )
         keys["(label given)"] = {"markerfacecolor": "none", "markeredgecolor": "black"}
     if legend:
         handles = [Line2D([], [], marker="o", markersize=7, linestyle="", **look) for look in keys.values()]
@@ -78,7 +92,12 @@ def predictions(model: Any, ax: Any = None, **options: Any) -> Figure:
 
 
 def draw_edge_clusters(
-    network: Network, clusters: pd.DataFrame, ax: Any = None, *, title: str | None = None, positions: Any = None
+    network: Network,
+    clusters: pd.DataFrame,
+    ax: Any = None,
+    *,
+    title: str | None = None,
+    positions: Any = None,
 ) -> Figure:
     """Edges coloured by the `cluster` column of the table that `cluster_edges` returns."""
     ax = ax or plt.subplots(figsize=(7, 4.8))[1]
@@ -87,8 +106,12 @@ def draw_edge_clusters(
     inside = clusters[clusters.u.isin(place.index) & clusters.v.isin(place.index)]
     palette = np.array(colours(clusters.cluster.max() + 1))
     ends = np.column_stack([place.reindex(inside.u), place.reindex(inside.v)])
-    ax.add_collection(LineCollection(list(xy[ends]), colors=palette[inside.cluster], linewidths=2.5, zorder=1))
-    ax.scatter(*xy.T, s=_node_size(len(shown)) * (1 if len(shown) <= NAMED_NODES else 0.4), c=LIGHT, edgecolors=GREY)
+    ax.add_collection(
+        LineCollection(list(xy[ends]), colors=palette[inside.cluster], linewidths=2.5, zorder=1)
+    )
+    ax.scatter(
+        *xy.T, s=_node_size(len(shown)) * (1 if len(shown) <= NAMED_NODES else 0.4), c=LIGHT, edgecolors=GREY
+    )
     return _finish(ax, network, shown, xy, title)
 
 
@@ -145,8 +168,9 @@ def _edges(ax: Any, network: Network, shown: np.ndarray, xy: np.ndarray, colour:
 
 def _finish(ax: Any, network: Network, shown: np.ndarray, xy: np.ndarray, title: str | None) -> Figure:
     if len(shown) <= NAMED_NODES:
+        halo = withStroke(linewidth=2.5, foreground="white")
         for node, (x, y) in zip(network.nodes[shown], xy, strict=True):
-            ax.text(x, y, plain(node, 12), ha="center", va="center", zorder=5)
+            ax.text(x, y, plain(node, 12), ha="center", va="center", zorder=5, path_effects=[halo])
     part = f"{len(shown):,} of {network.n_nodes:,} nodes" if len(shown) < network.n_nodes else ""
     ax.set_title("\n".join(filter(None, [title, part])))
     ax.margins(0.14 if len(shown) <= NAMED_NODES else 0.03)

@@ -8,7 +8,18 @@ import seaborn as sns
 from matplotlib.figure import Figure
 
 # Okabe and Ito's colours, then three of Paul Tol's. Markers and line styles repeat what colour says.
-PALETTE = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442", "#332288", "#882255", "#999933"]
+PALETTE = [
+    "#0072B2",
+    "#E69F00",
+    "#009E73",
+    "#CC79A7",
+    "#56B4E9",
+    "#D55E00",
+    "#F0E442",
+    "#332288",
+    "#882255",
+    "#999933",
+]
 GREY, LIGHT = "#777777", "#D5D5D5"
 
 # A method keeps its colour and marker in every figure, and its variants are dashed.
@@ -41,7 +52,7 @@ def use_style() -> None:
         "font.family": "DejaVu Sans",
     }
     sns.set_theme(context="paper", style="whitegrid", palette=PALETTE, font_scale=1.1, rc=settings)
-    pd.set_option("display.precision", 3)
+    pd.set_option("display.precision", 3, "display.width", 160)
 
 
 def colours(n: int) -> list[Any]:
@@ -49,12 +60,19 @@ def colours(n: int) -> list[Any]:
     return PALETTE[:n] if n <= len(PALETTE) else sns.color_palette("viridis", n).as_hex()
 
 
-def panels(n: int, columns: int = 3, size: tuple[float, float] = (3.4, 2.7), **options: Any) -> tuple[Figure, Any]:
+def panels(
+    n: int, columns: int = 3, size: tuple[float, float] = (3.4, 2.7), **options: Any
+) -> tuple[Figure, Any]:
     """A figure of `n` panels of this size, and a flat array of their axes."""
     columns = min(n, columns)
     rows = -(-n // columns)
     fig, axes = plt.subplots(
-        rows, columns, figsize=(size[0] * columns, size[1] * rows + 0.5), squeeze=False, layout="constrained", **options
+        rows,
+        columns,
+        figsize=(size[0] * columns, size[1] * rows + 0.5),
+        squeeze=False,
+        layout="constrained",
+        **options,
     )
     for spare in axes.flat[n:]:
         spare.remove()

@@ -17,6 +17,7 @@ from tlnet.runner import Refusal
 from tlnet.runner.plan import Run
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
+WARNING_ORIGIN = re.compile(r"^.*\.py:\d+: (\w*Warning: .*\n)(  .*\n)?", re.MULTILINE)
 
 
 def execute(run: Run, out: Path, synthetic: bool) -> Path:
@@ -45,7 +46,7 @@ def execute(run: Run, out: Path, synthetic: bool) -> Path:
                 kernel_name="python3",
                 progress_bar=sys.stderr.isatty() and {"desc": "  cells", "leave": False},
                 request_save_on_cell_execute=False,
-                extra_arguments=["--IPKernelApp.log_level=ERROR"],
+                extra_arguments=["--IPKernelApp.log_level=CRITICAL"],
             )
         except papermill.PapermillExecutionError as error:
             _keep(working, failed)
@@ -71,6 +72,8 @@ def _keep(working: Path, destination: Path) -> None:
         if not cell.metadata.get("tags"):
             cell.metadata.pop("tags", None)
         for output in cell.get("outputs", []):
+            if output.get("name") == "stderr":
+                output["text"] = WARNING_ORIGIN.sub(r"\1", output["text"])
             if WIDGET in output.get("data", {}):
                 output["data"] = {"text/plain": "Run this cell in JupyterLab for the interactive version."}
     nbformat.write(notebook, destination)

@@ -18,12 +18,17 @@ def scaled_features(network: Network) -> sparse.csr_array | None:
         if X is None:
             return None
         n, d = X.shape
-        filled, not_one = np.bincount(X.indices, minlength=d), np.bincount(X.indices[X.data != 1], minlength=d)
+        filled, not_one = (
+            np.bincount(X.indices, minlength=d),
+            np.bincount(X.indices[X.data != 1], minlength=d),
+        )
         measured = (filled > n / 2) & (not_one > 0)
         if not measured.any():
             return unit_rows(X)
         values = X[:, measured].toarray()
-        values = (values - values.mean(axis=0)) / np.where(np.ptp(values, axis=0) > 0, values.std(axis=0), np.inf)
+        values = (values - values.mean(axis=0)) / np.where(
+            np.ptp(values, axis=0) > 0, values.std(axis=0), np.inf
+        )
         return sparse.hstack([unit_rows(X[:, ~measured]), values / np.sqrt(measured.sum())], format="csr")
 
     return network.memo.get("scaled features", scale)

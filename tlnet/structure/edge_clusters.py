@@ -30,7 +30,9 @@ def cluster_edges(
     (6, 3)
     """
     u, v, cluster, _ = _k_means(network, n_clusters, max_iter, random_state)
-    table = pd.DataFrame({"u": network.nodes[np.minimum(u, v)], "v": network.nodes[np.maximum(u, v)], "cluster": cluster})
+    table = pd.DataFrame(
+        {"u": network.nodes[np.minimum(u, v)], "v": network.nodes[np.maximum(u, v)], "cluster": cluster}
+    )
     return table.iloc[np.lexsort((np.maximum(u, v), np.minimum(u, v)))].reset_index(drop=True)
 
 
@@ -57,7 +59,7 @@ def _k_means(
     if not len(u):
         return u, v, np.zeros(0, np.int32), k
     cluster = np.full(len(u), -1, np.int32)
-    cluster[np.random.default_rng(random_state).choice(len(u), k, replace=False)] = np.arange(k)
+    cluster[_seeds(u, v, k, np.random.default_rng(random_state))] = np.arange(k)
     for _ in range(max_iter):
         if _reassign(u, v, cluster, W.indptr, k) <= 0.002 * len(u):
             break
@@ -68,6 +70,20 @@ def _k_means(
         component = np.unique(network.components[u[left]], return_inverse=True)[1]
         cluster[left] = np.argsort(sizes, kind="stable")[component % k]
     return u, v, cluster, k
+
+
+def _seeds(u: np.ndarray, v: np.ndarray, k: int, rng: np.random.Generator) -> list[int]:
+    """k random edges that share no node, as far as that is possible, so that no hub is split among many seeds."""
+    apart, others, taken = [], [], set[int]()
+    for e in rng.choice(len(u), min(len(u), 10 * k), replace=False).tolist():
+        if u[e] in taken or v[e] in taken:
+            others.append(e)
+        elif len(apart) < k:
+            apart.append(e)
+            taken.update((u[e], v[e]))
+        else:
+            break
+    return (apart + others)[:k]
 
 
 @njit(cache=True, nogil=True)
@@ -108,7 +124,8 @@ def _reassign(u: np.ndarray, v: np.ndarray, cluster: np.ndarray, indptr: np.ndar
         while e < len(u) and u[e] == i:
             best, top = best_of_u, top_of_u
             for p in range(indptr[v[e]], ends[v[e]]):
-                if share[p] + at_u[ids[p]] > top:
+                # A tie goes to the quieter end, whose few links say more about this one.
+                if share[p] + at_u[ids[p]] >= top:
                     best, top = ids[p], share[p] + at_u[ids[p]]
             moved += best != cluster[e]
             cluster[e] = best
@@ -119,7 +136,9 @@ def _reassign(u: np.ndarray, v: np.ndarray, cluster: np.ndarray, indptr: np.ndar
 
 
 @njit(cache=True, nogil=True)
-def _spread_to_the_rest(u: np.ndarray, v: np.ndarray, cluster: np.ndarray, indptr: np.ndarray, indices: np.ndarray) -> None:
+def _spread_to_the_rest(
+    u: np.ndarray, v: np.ndarray, cluster: np.ndarray, indptr: np.ndarray, indices: np.ndarray
+) -> None:
     """Edges too far from any seed for the iterations to reach join the nearest cluster, breadth first."""
     nearest, queue = np.full(len(indptr) - 1, -1), np.empty(len(indptr) - 1, np.int32)
     head = tail = 0

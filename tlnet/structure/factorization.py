@@ -78,7 +78,9 @@ def factorize(
     networks = [target] if source is None else [target, source]
     sizes = [network.n_nodes for network in networks]
     if not isinstance(k, Integral) or not 1 <= k <= min(sizes):
-        raise ValueError(f"k must be a whole number from 1 to the smaller network's {min(sizes):,} nodes, not {k!r}.")
+        raise ValueError(
+            f"k must be a whole number from 1 to the smaller network's {min(sizes):,} nodes, not {k!r}."
+        )
     if solver not in SOLVERS:
         raise ValueError(f"solver must be one of {list(SOLVERS)}, not {solver!r}.")
     if not beta >= 0 or max_iter < 1:
@@ -105,7 +107,9 @@ def factorize(
             break
     else:
         if rules.descends and tol > 0:
-            warnings.warn(f"J was still falling after {max_iter} iterations.", ConvergenceWarning, stacklevel=2)
+            warnings.warn(
+                f"J was still falling after {max_iter} iterations.", ConvergenceWarning, stacklevel=2
+            )
     F_s, R_s = (None, None) if source is None else (sides[1].F, sides[1].R)
     return Factors(sides[0].F, sides[0].R, F_s, R_s, A, int(k), len(gains), np.array(gains), operators)
 

@@ -80,9 +80,7 @@ class Propagation:
             raise ValueError(f"alpha must lie in [0, 1), not {alpha!r}.")
         self.alpha, self.n = alpha, network.n_nodes
         self.L = normalized_adjacency(affinity_matrix(network, affinity, sigma))
-        self.solver: Triangular | Chebyshev = choose_solver(
-            self.L, alpha, network.components.max() + 1, solver
-        )
+        self.solver: Triangular | Chebyshev = choose_solver(network, self.L, alpha, solver)
 
     @classmethod
     def of(
@@ -91,17 +89,18 @@ class Propagation:
         """The network's P, set up once for all its splits."""
         return network.memo.get(("P", alpha, affinity, sigma), lambda: cls(network, alpha, affinity, sigma))
 
-    def solve(self, X: Any, tol: float | None = None) -> np.ndarray:
+    def solve(self, X: Any, tol: float | None = None, reach: int = 0) -> np.ndarray:
         """P X for X of shape (n,) or (n, columns), in float32 if X is and in float64 otherwise.
 
         `tol` bounds the relative error of an iterative solve: 1e-4 in float32 and 1e-10 in float64 by default.
+        Entries far from where X is non-zero are smaller than that; they are resolved up to `reach` edges away.
         """
         X = X.toarray() if sparse.issparse(X) else np.asarray(X)
         if X.shape[0] != self.n:
             raise ValueError(f"P is {self.n} × {self.n} and cannot multiply shape {X.shape}.")
         single = X.dtype == np.float32
         block = np.require(X.reshape(self.n, -1), np.float32 if single else np.float64, ["C", "W", "E"])
-        return self.solver.solve(block, tol or (1e-4 if single else 1e-10)).reshape(X.shape)
+        return self.solver.solve(block, tol or (1e-4 if single else 1e-10), reach).reshape(X.shape)
 
     def __matmul__(self, X: Any) -> np.ndarray:
         return self.solve(X)

@@ -10,9 +10,14 @@ from numba import njit
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
+from tlnet.network import Network
+from tlnet.structure.threads import over_rows
+
 # Eliminating trees and chains adds no fill, and leaves at most two nodes for each independent cycle.
 # Up to this many cycles even a dense remainder factors in a moment; past it, trying may take minutes.
 MAX_DIRECT_CYCLES = 5_000
+# Each iterative step carries a value one edge further, and needs a few more to settle there.
+SETTLING_STEPS = 5
 
 
 class Triangular:
@@ -27,7 +32,7 @@ class Triangular:
         self.indptr, self.below, self.data = T.indptr, self.order[T.indices], T.data
         self.inverse_D = 1 / lu.U.diagonal()
 
-    def solve(self, B: np.ndarray, tol: float) -> np.ndarray:
+    def solve(self, B: np.ndarray, tol: float, reach: int) -> np.ndarray:
         X = B.copy()
         data, inverse_D = self.data.astype(B.dtype), self.inverse_D.astype(B.dtype)
         _substitute(self.order, self.indptr, self.below, data, inverse_D, X)
@@ -45,25 +50,26 @@ class Chebyshev:
         rate = self.alpha / (1 + math.sqrt(1 - self.alpha**2))
         return max(1, math.ceil(math.log(tol / 2) / math.log(rate))) if rate else 1
 
-    def solve(self, B: np.ndarray, tol: float) -> np.ndarray:
-        data = (self.alpha * self.L.data).astype(B.dtype)
-        previous, X, omega = np.zeros_like(B), B.copy(), 2.0
-        for _ in range(self.steps(tol) - 1):
+    def solve(self, B: np.ndarray, tol: float, reach: int) -> np.ndarray:
+        data = np.multiply(self.L.data, self.alpha, dtype=B.dtype)
+        alpha_L = sparse.csr_array((data, self.L.indices, self.L.indptr), shape=self.L.shape)
+        previous, X, omega = np.zeros(B.shape, B.dtype), B.copy(), 2.0
+        for _ in range(max(self.steps(tol) - 1, reach and reach + SETTLING_STEPS)):
             omega = 1 / (1 - self.alpha**2 * omega / 4)
-            _step(self.L.indptr, self.L.indices, data, B, X, previous, B.dtype.type(omega))
+            over_rows(_step, alpha_L, B.shape[1], B, X, previous, B.dtype.type(omega))
             previous, X = X, previous
         return X
 
 
-def choose_solver(
-    L: sparse.csr_array, alpha: float, n_components: int, solver: str
-) -> Triangular | Chebyshev:
+def choose_solver(network: Network, L: sparse.csr_array, alpha: float, solver: str) -> Triangular | Chebyshev:
     """The direct solver where it is safe to try and its factor is cheaper to apply; else the iterative one."""
     if solver not in ("auto", "direct", "iterative"):
         raise ValueError(f'solver must be "auto", "direct" or "iterative", not {solver!r}.')
     n, iterative = L.shape[0], Chebyshev(L, alpha)
-    cycles = L.nnz // 2 - n + n_components
-    if solver == "iterative" or (solver == "auto" and min(cycles, 3 * n) > MAX_DIRECT_CYCLES):
+    # There are edges − nodes + components cycles; the components are counted only if they could decide.
+    spare = MAX_DIRECT_CYCLES - (network.n_edges - n)
+    safe = 3 * n <= MAX_DIRECT_CYCLES or (spare > 0 and network.components.max() < spare)
+    if solver == "iterative" or (solver == "auto" and not safe):
         return iterative
     direct = Triangular(L, alpha)
     cheaper = 2 * len(direct.data) <= iterative.steps(1e-4) * (L.nnz + n)
@@ -105,14 +111,16 @@ def _step(
     X: np.ndarray,
     out: np.ndarray,
     omega: float,
+    start: int,
+    stop: int,
 ) -> None:
     """out ← out + ω (αL X + B − out), where `out` holds the iterate before X."""
     width = X.shape[1]
-    for i in range(len(X)):
-        row, b = out[i], B[i]
+    # Unsigned indices spare numba a check for negative ones, which would stop it from vectorising.
+    for i in range(np.uint32(start), np.uint32(stop)):
         for c in range(width):
-            row[c] += omega * (b[c] - row[c])
+            out[i, c] += omega * (B[i, c] - out[i, c])
         for e in range(indptr[i], indptr[i + 1]):
-            other, w = X[indices[e]], omega * data[e]
+            j, weight = np.uint32(indices[e]), omega * data[e]
             for c in range(width):
-                row[c] += w * other[c]
+                out[i, c] += weight * X[j, c]

@@ -105,7 +105,9 @@ class ProjectedGradient:
 
     def update_A(self, A: np.ndarray, sides: list[Side], beta: float) -> np.ndarray:
         pull = sum(side.FPR for side in sides)
-        unit = (sum(np.outer(side.FF.diagonal(), side.RR.diagonal()) for side in sides) + beta + 1e-12) ** -0.5
+        unit = (
+            sum(np.outer(side.FF.diagonal(), side.RR.diagonal()) for side in sides) + beta + 1e-12
+        ) ** -0.5
         V = A + 0.1 * unit
         bound = _curvature(V, sides, beta) / V + 1e-20
         for _ in range(A_STEPS):
@@ -119,8 +121,8 @@ SOLVERS: dict[str, PaperRules | ProjectedGradient] = {"projected": ProjectedGrad
 def _communities(P: Propagation, k: int, rng: np.random.Generator, dtype: Any) -> np.ndarray:
     """A first F: each node joins the seed that reaches it most strongly, largest community first.
 
-    Seeds are random nodes, less those that spread much as an earlier seed does. The last column takes the
-    nodes that no seed reaches, since their rows must sum to one as well.
+    Seeds are random nodes, less those that spread much as an earlier seed does. If there are nodes that no
+    seed reaches, they take the last column, since their rows must sum to one as well.
     """
     chance = np.where(np.diff(P.L.indptr) > 0, 1, 1e-9)
     candidates = rng.choice(P.n, min(P.n, CANDIDATES_PER_SEED * k), replace=False, p=chance / chance.sum())
@@ -129,15 +131,17 @@ def _communities(P: Propagation, k: int, rng: np.random.Generator, dtype: Any) -
     spread = P @ (P @ spread)
     spread /= np.sqrt(np.einsum("ij,ij->j", spread, spread))
     overlap, closest, seeds = spread.T @ spread, np.full(len(candidates), HARMLESS_OVERLAP), []
-    for _ in range(max(k - 1, 1)):
+    for _ in range(k):
         seeds.append(closest.argmin())
         closest = np.maximum(closest, overlap[seeds[-1]])
         closest[seeds[-1]] = np.inf
     reach = spread.take(seeds, axis=1)
+    if k > 1 and not reach.any(axis=1).all():
+        reach = reach[:, :-1]
     joined = np.where(reach.any(axis=1), reach.argmax(axis=1), k - 1)
     sizes = np.bincount(joined, minlength=k)
-    rank = np.argsort(np.argsort(-sizes[:-1], kind="stable"))
-    return np.eye(k, dtype=dtype)[np.r_[rank, k - 1][joined]]
+    sizes[reach.shape[1] :] = -1
+    return np.eye(k, dtype=dtype)[np.argsort(np.argsort(-sizes, kind="stable"))[joined]]
 
 
 @njit(cache=True, nogil=True, fastmath=True)
