@@ -14,7 +14,7 @@ dependencies:
   - joblib>=1.5
   - matplotlib-base>=3.10
   - networkx>=3.5
-  - numba>=0.61
+  - numba>=0.62
   - numpy>=2.0
   - pandas>=3.0
   - papermill>=2.6

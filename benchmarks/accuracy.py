@@ -54,9 +54,7 @@ def beside_peers(file: str, metrics: list[str]) -> pd.DataFrame:
     best = pd.read_csv(REFERENCE / file).groupby(["dataset", "labelled"], sort=False)[metrics].max()
     auto = {"AutoClassifier": tlnet.AutoClassifier()}
     ours = {name: means(auto, name, best.loc[name].index.tolist()) for name in best.index.unique(0)}
-    return show(
-        pd.concat(ours, names=["dataset"]).droplevel("method")[metrics].join(best.add_prefix("best peer "))
-    )
+    return show(pd.concat(ours, names=["dataset"]).droplevel("method")[metrics].join(best.add_prefix("best peer ")))
 
 
 def show(table: pd.DataFrame) -> pd.DataFrame:
@@ -103,9 +101,7 @@ def unlike() -> Iterator[Check]:
     """Any other pair of the paper's networks: gain over no source, 20 splits"""
     rows = {}
     for target in PAPER_NETWORKS:
-        others = [
-            name for name in PAPER_NETWORKS if name != target and {name, target} != {"cora", "citeseer"}
-        ]
+        others = [name for name in PAPER_NETWORKS if name != target and {name, target} != {"cora", "citeseer"}]
         table = by_source({name: load(name) for name in others}, target, [0.02, 0.1], 20)
         rows[target] = table[others].sub(table["none"], axis=0)
     yield "unlike source, worst gain", show(pd.concat(rows, names=["target"])).min().min(), -1.0, np.inf

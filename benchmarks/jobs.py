@@ -35,9 +35,7 @@ class Task:
 
     def micro_f1(self, scores):
         Y = self.Y[self.scored]
-        ranked = np.take_along_axis(
-            Y, np.argsort(-np.asarray(scores)[self.scored], axis=1, kind="stable"), axis=1
-        )
+        ranked = np.take_along_axis(Y, np.argsort(-np.asarray(scores)[self.scored], axis=1, kind="stable"), axis=1)
         return f"Micro-F1 {100 * ranked[np.arange(Y.shape[1]) < Y.sum(axis=1)[:, None]].sum() / Y.sum():.1f}"
 
 
@@ -48,9 +46,7 @@ def factorize():
     def ours():
         # One iteration is already under the J that the peer ends with; the default goes on lower.
         target, source = map(tlnet.Network, graphs)
-        return tlnet.factorize(
-            target, source=source, **settings, max_iter=1, tol=0, random_state=0
-        ).objective[-1]
+        return tlnet.factorize(target, source=source, **settings, max_iter=1, tol=0, random_state=0).objective[-1]
 
     J = "J = {:,.0f}".format
     return {"tlnet": (ours, J), "dense NumPy": (partial(peers.dense_factorization, graphs, **settings), J)}
@@ -78,9 +74,7 @@ def label_spreading():
 
         if not hasattr(task, "graph"):
             task.graph = nx.from_scipy_sparse_array(task.W)
-            nx.set_node_attributes(
-                task.graph, dict(zip(task.known, task.y[task.known], strict=True)), "label"
-            )
+            nx.set_node_attributes(task.graph, dict(zip(task.known, task.y[task.known], strict=True)), "label")
         return nx.node_classification.local_and_global_consistency(task.graph)
 
     return {

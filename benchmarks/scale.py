@@ -88,9 +88,7 @@ def main(parts):
         plot(growth)
     if "solvers" in parts:
         cases = [
-            (name, solver)
-            for name in ("cora", "blogcatalog", "imdb")
-            for solver in ("auto", "direct", "iterative")
+            (name, solver) for name in ("cora", "blogcatalog", "imdb") for solver in ("auto", "direct", "iterative")
         ]
         print(pd.DataFrame(in_new_process(solve, *case) for case in cases).round(3).to_string(index=False))
 

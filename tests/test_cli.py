@@ -63,9 +63,7 @@ def test_a_failing_cell_is_shown_plainly_and_the_last_good_copy_stays(tmp_path, 
     cells = [nbformat.v4.new_code_cell(text) for text in ("divisor = 1", "print(6 / divisor)")]
     cells[0].metadata.tags = ["parameters"]
     monkeypatch.chdir(tmp_path)
-    nbformat.write(
-        nbformat.v4.new_notebook(cells=cells, metadata={"language_info": {"name": "python"}}), "n.ipynb"
-    )
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata={"language_info": {"name": "python"}}), "n.ipynb")
     assert main(["run", "n.ipynb", "-p", "divisor", "2"]) == 0
     assert main(["run", "n.ipynb", "-p", "divisor", "0"]) == 1
     error = capsys.readouterr().err

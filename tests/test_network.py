@@ -135,9 +135,7 @@ def test_only_real_names_or_a_declaration_are_shared():
 
 
 def test_an_edge_list_keeps_the_largest_weight_of_a_pair():
-    W, notes = matrices.adjacency_from_edges(
-        np.array([0, 1, 2, 1]), np.array([1, 0, 2, 2]), 3, np.array([1, 4, 1, 2])
-    )
+    W, notes = matrices.adjacency_from_edges(np.array([0, 1, 2, 1]), np.array([1, 0, 2, 2]), 3, np.array([1, 4, 1, 2]))
     assert W.toarray().tolist() == [[0, 4, 0], [4, 0, 2], [0, 2, 0]] and len(notes) == 2
 
 

@@ -30,9 +30,5 @@ def test_a_committed_notebook_is_executed_and_clean(name):
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
     assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
     outputs = [output for cell in code for output in cell.outputs]
-    assert not [
-        output for output in outputs if output.output_type == "error" or output.get("name") == "stderr"
-    ]
-    assert not re.search(r"site-packages|/(home|Users|tmp)/", str(outputs)) and str(paths.ROOT) not in str(
-        outputs
-    )
+    assert not [output for output in outputs if output.output_type == "error" or output.get("name") == "stderr"]
+    assert not re.search(r"site-packages|/(home|Users|tmp)/", str(outputs)) and str(paths.ROOT) not in str(outputs)

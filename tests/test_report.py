@@ -49,11 +49,7 @@ def test_several_labels_share_a_row_likeliest_first():
         labels = [int(label) for label in row.label.split(";")]
         chances = [float(chance) for chance in row.probability.split(";")]
         assert set(labels) == set(predicted.columns[predicted.loc[row.id]])
-        assert (
-            chances
-            == sorted(chances, reverse=True)
-            == pytest.approx(proba.loc[row.id, labels].tolist(), abs=1e-4)
-        )
+        assert chances == sorted(chances, reverse=True) == pytest.approx(proba.loc[row.id, labels].tolist(), abs=1e-4)
 
 
 def test_an_input_is_never_overwritten(model, tmp_path):
@@ -82,9 +78,7 @@ def test_a_failed_run_leaves_earlier_results_whole(model, tmp_path, monkeypatch)
 @pytest.mark.parametrize("seed", range(5))
 def test_it_says_when_nothing_beats_the_majority_class(seed):
     shuffled = np.random.default_rng(seed).permutation(np.arange(200) % 4)
-    assert verdict_on(tlnet.datasets.generate(200).with_labels(shuffled)).startswith(
-        "Nothing beats the majority"
-    )
+    assert verdict_on(tlnet.datasets.generate(200).with_labels(shuffled)).startswith("Nothing beats the majority")
 
 
 def test_it_points_to_a_method_that_works():

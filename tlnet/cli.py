@@ -11,28 +11,20 @@ from tlnet.runner import Refusal
 
 
 def main(argv: list[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(
-        prog="tlnet", description="Classify the nodes of a network from a few labels."
-    )
+    parser = argparse.ArgumentParser(prog="tlnet", description="Classify the nodes of a network from a few labels.")
     parser.add_argument("--version", action="version", version=f"tlnet {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     command = commands.add_parser("run", help="run notebooks and write their figures")
     command.set_defaults(act=run)
-    command.add_argument(
-        "notebooks", nargs="*", metavar="NOTEBOOK", help="a name, number or path; all by default"
-    )
+    command.add_argument("notebooks", nargs="*", metavar="NOTEBOOK", help="a name, number or path; all by default")
     command.add_argument(
         "-p", nargs=2, action="append", default=[], dest="settings", metavar=("NAME", "VALUE"),
         help="set a notebook parameter; write a list as a,b",
     )  # fmt: skip
-    command.add_argument(
-        "--out", type=Path, metavar="DIR", help="results by default; figures for a checkout's own run"
-    )
+    command.add_argument("--out", type=Path, metavar="DIR", help="results by default; figures for a checkout's own run")
     command.add_argument("--synthetic", action="store_true", help="use small built-in networks; no download")
-    command.add_argument(
-        "--update", action="store_true", help="also store the outputs in a checkout's notebooks"
-    )
+    command.add_argument("--update", action="store_true", help="also store the outputs in a checkout's notebooks")
 
     command = commands.add_parser("fetch", help="download the real networks ahead of a class")
     command.set_defaults(act=fetch)
@@ -71,9 +63,7 @@ def run(arguments: argparse.Namespace) -> None:
         if arguments.update:
             shutil.copyfile(copy, each.path)
         print(f"  done in {time.perf_counter() - start:.0f} s", flush=True)
-    print(
-        f"The {'synthetic ' if synthetic else ''}results are in {out}, and the executed notebooks in {out / 'executed'}."
-    )
+    print(f"The {'synthetic ' * synthetic}results are in {out}, and the executed notebooks in {out / 'executed'}.")
 
 
 def fetch(arguments: argparse.Namespace) -> None:

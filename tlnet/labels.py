@@ -38,9 +38,7 @@ def as_index(values: Iterable[Any]) -> pd.Index:
     return pd.Index(values, tupleize_cols=False)
 
 
-def parse_labels(
-    labels: Any, nodes: pd.Index, known: np.ndarray | None, classes: Any, minus_one: str | None
-) -> Labels:
+def parse_labels(labels: Any, nodes: pd.Index, known: np.ndarray | None, classes: Any, minus_one: str | None) -> Labels:
     """Read one label a node, a set a node, or a 0/1 matrix; see `Network` for the arguments."""
     if minus_one not in (None, "unknown", "class"):
         raise ValueError(f'minus_one must be "unknown" or "class", not {minus_one!r}.')
@@ -57,9 +55,7 @@ def parse_labels(
         labels = list(labels)
         labels = np.array(labels) if _is_matrix(labels) else pd.Series(labels, dtype=object)
     if len(labels) != len(nodes):
-        raise ValueError(
-            f"There are {len(labels):,} labels for {len(nodes):,} nodes; use None where unknown."
-        )
+        raise ValueError(f"There are {len(labels):,} labels for {len(nodes):,} nodes; use None where unknown.")
     if labels.ndim == 2:
         return _from_matrix(pd.DataFrame(labels), known, classes)
     return _from_values(pd.Series(labels).reset_index(drop=True), known, classes, minus_one)
@@ -87,8 +83,8 @@ def _from_matrix(table: pd.DataFrame, known: np.ndarray | None, classes: Any) ->
     if not ((table == 0) | (table == 1) | table.isna()).all(axis=None):
         raise ValueError("A label matrix holds only 0 and 1. For one label a node, pass a single column.")
     indicator = np.ascontiguousarray((table == 1).to_numpy(dtype=bool, na_value=False))
-    known = indicator.any(axis=1) if known is None else known
-    return Labels(indicator & known[:, None], known, names, multilabel=True)
+    mask = np.asarray(indicator.any(axis=1) if known is None else known)
+    return Labels(indicator & mask[:, None], mask, names, multilabel=True)
 
 
 def _from_values(values: pd.Series, known: np.ndarray | None, classes: Any, minus_one: str | None) -> Labels:
@@ -110,9 +106,7 @@ def _from_values(values: pd.Series, known: np.ndarray | None, classes: Any, minu
     _check_cells(n, len(names))
     codes = names.astype(object).get_indexer(values.astype(object))
     if (codes < 0).any():
-        raise ValueError(
-            f"The label {values[codes < 0].iloc[0]!r} is not among the classes {names.tolist()}."
-        )
+        raise ValueError(f"The label {values[codes < 0].iloc[0]!r} is not among the classes {names.tolist()}.")
     indicator = np.zeros((n, len(names)), dtype=bool)
     indicator[values.index.to_numpy(dtype=int), codes] = True
     # An empty set means "has no label" only where `known` says so, like a row of zeros.

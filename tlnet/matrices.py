@@ -40,9 +40,7 @@ def _refuse(matrix: sparse.csr_array, bad: np.ndarray, problem: str, mend: str) 
     if bad.any():
         first = int(bad.argmax())
         row = np.searchsorted(matrix.indptr, first, side="right") - 1
-        raise ValueError(
-            f"{problem}: {matrix.data[first]} at row {row}, column {matrix.indices[first]}. {mend}."
-        )
+        raise ValueError(f"{problem}: {matrix.data[first]} at row {row}, column {matrix.indices[first]}. {mend}.")
 
 
 def freeze(matrix: sparse.csr_array) -> sparse.csr_array:
@@ -64,9 +62,7 @@ def clean_adjacency(matrix: Any) -> tuple[sparse.csr_array, list[str]]:
     """A symmetric adjacency without self-loops, and a note for each thing changed to get there."""
     W = as_csr(matrix, "adjacency")
     if W.shape[0] != W.shape[1] or W.shape[0] == 0:
-        raise ValueError(
-            f"The adjacency must be square with at least one node, not {W.shape[0]} × {W.shape[1]}."
-        )
+        raise ValueError(f"The adjacency must be square with at least one node, not {W.shape[0]} × {W.shape[1]}.")
     check_size(W.shape[0], W.nnz)
     _refuse(W, W.data < 0, "A weight is negative", "Weights are strengths: drop or rescale such edges")
     notes = []

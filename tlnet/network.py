@@ -1,6 +1,5 @@
 """`Network`: the one data type."""
 
-import copy
 import hashlib
 import re
 from collections import Counter
@@ -72,8 +71,7 @@ class Network:
         self._nodes = _node_ids(nodes, n, labels, features)
         # Columns of the table that the ids came from are already in their order.
         labels, features, known = (
-            part.set_axis(self._nodes) if _same_table(part, nodes) else part
-            for part in (labels, features, known)
+            part.set_axis(self._nodes) if _same_table(part, nodes) else part for part in (labels, features, known)
         )
         mask = None if known is None else self.mask(known)
         self._labels = parse_labels(labels, self._nodes, mask, classes, minus_one)
@@ -102,9 +100,7 @@ class Network:
                 f"The edge {nodes[u]!r} – {nodes[v]!r} has the weight {w!r}. "
                 "Give every edge a weight of zero or more, or pass weight=None to ignore them all."
             )
-        adjacency, notes = matrices.adjacency_from_edges(
-            table.u.to_numpy(), table.v.to_numpy(), len(nodes), weights
-        )
+        adjacency, notes = matrices.adjacency_from_edges(table.u.to_numpy(), table.v.to_numpy(), len(nodes), weights)
         attributes = pd.DataFrame([data for _, data in graph.nodes(data=True)], index=nodes, dtype=object)
         columns = [features] if isinstance(features, str) else list(features or [])
         for wanted in [*columns, label]:
@@ -188,9 +184,7 @@ class Network:
     def components(self) -> np.ndarray:
         """The number of each node's connected component."""
         # On a symmetric matrix the strong components are the components, and need no transpose.
-        found = self._memo.get(
-            "components", lambda: connected_components(self.adjacency, connection="strong")
-        )
+        found = self._memo.get("components", lambda: connected_components(self.adjacency, connection="strong"))
         return found[1].copy()
 
     @property
@@ -210,9 +204,7 @@ class Network:
     def mask(self, nodes: Any) -> np.ndarray:
         """A boolean array over all nodes, from node ids or from a mask."""
         if isinstance(nodes, pd.Series) and pd.api.types.is_bool_dtype(nodes):
-            return (
-                matrices.by_node(nodes, self._nodes, "mask's rows").eq(True).to_numpy(dtype=bool, copy=True)
-            )
+            return matrices.by_node(nodes, self._nodes, "mask's rows").eq(True).to_numpy(dtype=bool, copy=True)
         ids = as_index([nodes] if isinstance(nodes, str) else nodes)
         if pd.api.types.is_bool_dtype(ids):
             if len(ids) != self.n_nodes:
@@ -227,14 +219,10 @@ class Network:
         """The same network with only these nodes' labels (ids or a mask), and the same list of classes."""
         return self._with(_labels=self._labels.keep(self.mask(nodes)))
 
-    def with_labels(
-        self, labels: Any, *, known: Any = None, classes: Any = None, minus_one: Any = None
-    ) -> Self:
+    def with_labels(self, labels: Any, *, known: Any = None, classes: Any = None, minus_one: Any = None) -> Self:
         """The same edges and features with other labels, given as to the constructor."""
         mask = None if known is None else self.mask(known)
-        return self._with(
-            _labels=parse_labels(labels, self._nodes, mask, classes, minus_one), _label_space=None
-        )
+        return self._with(_labels=parse_labels(labels, self._nodes, mask, classes, minus_one), _label_space=None)
 
     def one_vs_rest(self, positive: Any = None) -> Self:
         """The binary task of one class, by default the largest, against a class called "rest"."""
@@ -295,12 +283,18 @@ class Network:
         return pd.Series(facts, dtype=object, name=self._name or "network")
 
     def _with(self, **changes: Any) -> Self:
-        other = copy.copy(self)
-        vars(other).update({"_memo": self._memo, **changes})
+        other = object.__new__(type(self))
+        vars(other).update(vars(self) | changes)
         return other
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_memo": Memo()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        for matrix in (self._adjacency, self._features):
+            if matrix is not None:
+                matrices.freeze(matrix)
 
     def __len__(self) -> int:
         return self.n_nodes
@@ -345,9 +339,7 @@ def _parse_features(features: Any, names: Any, nodes: pd.Index) -> tuple[sparse.
     X = matrices.as_csr(features, "features")
     names = as_index(range(X.shape[1]) if names is None else names)
     if X.shape != (len(nodes), len(names)):
-        raise ValueError(
-            f"The features have shape {X.shape} for {len(nodes):,} nodes and {len(names):,} names."
-        )
+        raise ValueError(f"The features have shape {X.shape} for {len(nodes):,} nodes and {len(names):,} names.")
     if names.has_duplicates:
         raise ValueError(f"The feature name {names[names.duplicated()][0]!r} is used more than once.")
     return (matrices.freeze(X) if len(names) else None), names
@@ -360,7 +352,5 @@ def _shared(ours: pd.Index, theirs: pd.Index, our_space: str | None, their_space
     # 0, "1" and a run such as x0, x1, x2 only number the columns: they say nothing of what is in them.
     stems = [re.sub(r"[-\d.]+$", "", name) if isinstance(name, str) else "" for name in common]
     runs = Counter(stems)
-    real = [
-        stem != "" and (stem == name or runs[stem] == 1) for name, stem in zip(common, stems, strict=True)
-    ]
+    real = [stem != "" and (stem == name or runs[stem] == 1) for name, stem in zip(common, stems, strict=True)]
     return common[np.array(real, dtype=bool)]

@@ -45,8 +45,8 @@ nodes = pd.DataFrame(
         "title": [title(topic) for topic in topics],
     }
 )
-tags = pd.DataFrame(
-    {"id": ids, "tags": [";".join(sorted({*both})) for both in zip(topics, side_topics, strict=True)]}
-)[labelled]
+tags = pd.DataFrame({"id": ids, "tags": [";".join(sorted({*both})) for both in zip(topics, side_topics, strict=True)]})[
+    labelled
+]
 for name, table in {"edges": edges, "nodes": nodes, "tags": tags}.items():
     table.to_csv(Path(__file__).with_name(f"{name}.csv"), index=False, lineterminator="\n")

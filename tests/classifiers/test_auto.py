@@ -21,6 +21,8 @@ from tlnet.classifiers.auto.views import views
 from tlnet.datasets import generate
 from tlnet.evaluation.metrics import calibration_error, score
 from tlnet.structure import embedding
+from tlnet.structure.content import scale_features
+from tlnet.structure.products import multiply
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 real_data = pytest.mark.skipif(not os.environ.get("TLNET_DATA"), reason="TLNET_DATA is not set")
@@ -48,9 +50,7 @@ def shuffled(network):
 # The mathematics
 
 
-@pytest.mark.parametrize(
-    "make_folds", [Folds.cross_validation, lambda net, rng: Folds.rehearsal(net, 8, rng)]
-)
+@pytest.mark.parametrize("make_folds", [Folds.cross_validation, lambda net, rng: Folds.rehearsal(net, 8, rng)])
 @pytest.mark.parametrize("is_sparse", [False, True])
 def test_ridge_equals_one_dense_fit_for_each_copy(make_folds, is_sparse, monkeypatch):
     monkeypatch.setattr(ridge_module, "N_STEPS", 40)
@@ -90,7 +90,7 @@ def test_weights_and_evidence_match_a_general_optimiser_and_an_integral():
 def test_multiply_matches_scipy():
     rng = np.random.default_rng(0)
     A, X = sparse.random_array((40, 30), density=0.2, rng=rng, format="csr"), rng.normal(size=(30, 2, 5))
-    np.testing.assert_allclose(embedding.multiply(A, X), np.tensordot(A.toarray(), X, 1), atol=1e-5)
+    np.testing.assert_allclose(multiply(A, X), np.tensordot(A.toarray(), X, 1), atol=1e-5)
 
 
 @pytest.mark.parametrize("sign", [1, -1])
@@ -104,7 +104,7 @@ def test_positions_hold_the_extreme_eigenvector(sign):
 
 
 def test_topics_hold_the_first_principal_component():
-    X = embedding.scale_features(papers(0, topical=0.7).features)
+    X = scale_features(papers(0, topical=0.7).features)
     first = np.linalg.svd(X.toarray() - X.mean(axis=0), compute_uv=False)[0]
     found = embedding.topics(X, 20, np.random.default_rng(0))
     assert np.linalg.norm(found[:, 0]) == pytest.approx(first, rel=0.01)
@@ -123,8 +123,7 @@ def test_a_held_out_nodes_label_does_not_reach_its_own_views():
     rows = np.arange(40)
     hides = np.column_stack([rows == 0, rows == 0])
     first, second = (
-        views(net, Folds(net, rows, ~hides, hides & [False, True]), 0)
-        for net in (truth, truth.with_labels(labels))
+        views(net, Folds(net, rows, ~hides, hides & [False, True]), 0) for net in (truth, truth.with_labels(labels))
     )
     assert len(first) == 13
     for name in first:
@@ -138,9 +137,7 @@ def test_a_held_out_nodes_label_does_not_reach_its_own_views():
 def test_promises_hold_on_random_awkward_networks(seed):
     def awkward():
         n, n_classes, d = rng.choice([1, 2, 3, 5, 12, 40]), rng.integers(1, 5), rng.choice([1, 3, 150])
-        W = (rng.random((n, n)) < rng.choice([0, 0.05, 0.3, 1])) * rng.choice(
-            [1, 1e-6, 1e6], (n, n) if seed % 2 else 1
-        )
+        W = (rng.random((n, n)) < rng.choice([0, 0.05, 0.3, 1])) * rng.choice([1, 1e-6, 1e6], (n, n) if seed % 2 else 1)
         X = [
             None,
             rng.normal(size=(n, d)) * 1e4,
@@ -153,9 +150,7 @@ def test_promises_hold_on_random_awkward_networks(seed):
         if multilabel := rng.random() < 0.4:
             labels = np.vstack([Y[:1], rng.random((n - 1, n_classes)) < 0.4])
         known = np.r_[True, rng.random(n - 1) < rng.choice([0, 0.3, 1])]
-        net = Network(
-            W, labels, X[rng.integers(5)], classes=range(n_classes), known=known if multilabel else None
-        )
+        net = Network(W, labels, X[rng.integers(5)], classes=range(n_classes), known=known if multilabel else None)
         return declared(net.keep_labels(known))
 
     rng = np.random.default_rng(seed)
@@ -233,9 +228,7 @@ def test_measurements_in_any_units_and_classes_that_no_plane_parts():
     labels, no_edges = points[:, 0] * points[:, 1] > 0, sparse.csr_array((400, 400))
     plain = accuracy(Network(no_edges, labels, points), 0.25)
     assert plain > 0.85
-    assert accuracy(Network(no_edges, labels, points * [1e-3, 1e5] + [-7, 3e5]), 0.25) == pytest.approx(
-        plain, abs=0.01
-    )
+    assert accuracy(Network(no_edges, labels, points * [1e-3, 1e5] + [-7, 3e5]), 0.25) == pytest.approx(plain, abs=0.01)
 
 
 def test_multi_label_chances_and_counts_need_no_second_fit(monkeypatch):
@@ -331,9 +324,7 @@ def test_it_beats_the_best_peer(name, labelled, peer):
 def test_calibration_on_citeseer():
     truth = tlnet.datasets.load("citeseer")
     shown, scored = next(tlnet.RandomSplits(0.1).split(truth))
-    assert (
-        calibration_error(AutoClassifier().fit(truth.keep_labels(truth.nodes[shown])), truth, scored) < 0.05
-    )
+    assert calibration_error(AutoClassifier().fit(truth.keep_labels(truth.nodes[shown])), truth, scored) < 0.05
 
 
 @real_data

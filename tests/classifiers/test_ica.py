@@ -45,9 +45,7 @@ def algorithm_2(W, X, y, known, f, aggregate, seed, n_sweeps):
 
 
 @pytest.mark.parametrize("aggregate", ["count", "mode", "proportion"])
-@pytest.mark.parametrize(
-    "base", [LogisticRegression(C=10, tol=1e-10, max_iter=999), GaussianNB(var_smoothing=0.1)]
-)
+@pytest.mark.parametrize("base", [LogisticRegression(C=10, tol=1e-10, max_iter=999), GaussianNB(var_smoothing=0.1)])
 @given(seed=st.integers(0, 999), n_sweeps=st.sampled_from([1, 4]))
 def test_the_sweep_is_a_plain_node_by_node_loop(random_network, aggregate, base, seed, n_sweeps):
     net, known = random_network(seed), np.arange(12)
@@ -71,9 +69,7 @@ def test_the_sweep_is_a_plain_node_by_node_loop(random_network, aggregate, base,
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("task", ["binary", "classes", "sets"])
 def test_any_classifier_can_be_the_base(base, task):
-    net = tlnet.datasets.generate(
-        200, 800, 3, n_features=30, topical=0.6, labels_per_node=1.2 if task == "sets" else 1
-    )
+    net = tlnet.datasets.generate(200, 800, 3, n_features=30, topical=0.6, labels_per_node=1.2 if task == "sets" else 1)
     net = net.one_vs_rest() if task == "binary" else net
     model = tlnet.ICA(base, max_iter=2, random_state=0).fit(net.keep_labels(range(80)))
     assert (model.predict() == net.labels).to_numpy()[80:].mean() > 0.85
@@ -104,18 +100,14 @@ def test_trica_as_published_is_ica_on_the_papers_factors():
     grid = [2, 10, 20, 30, 50]
     factors = [tlnet.factorize(target, source=source, k=k, solver="paper", random_state=0).F_t for k in grid]
     chosen = paper_rule([quality(F, target) for F in factors])
-    by_hand = tlnet.Network(
-        target.adjacency, target.labels, np.hstack([target.features.toarray(), factors[chosen]])
-    )
+    by_hand = tlnet.Network(target.adjacency, target.labels, np.hstack([target.features.toarray(), factors[chosen]]))
     assert model.k_ == grid[chosen]
-    np.testing.assert_allclose(
-        model.scores_, tlnet.ICA.as_published(random_state=0).fit(by_hand).scores_, atol=1e-6
-    )
+    np.testing.assert_allclose(model.scores_, tlnet.ICA.as_published(random_state=0).fit(by_hand).scores_, atol=1e-6)
 
 
 def test_F_counts_only_where_the_labels_support_it():
     def weight(homophily):
-        net = tlnet.datasets.generate(600, 2400, 3, homophily=homophily, n_features=100)
+        net = tlnet.datasets.generate(600, 2400, 3, homophily=homophily)
         return tlnet.TrICA(random_state=0).fit(net.keep_labels(range(100))).weight_
 
     assert weight(0.9) > 0.5 and weight(0.0) < 0.1
@@ -133,8 +125,6 @@ def test_one_factorisation_serves_every_split_and_both_directions(random_network
 def test_trica_beats_ica_on_cora_and_costs_little_elsewhere(real):
     nets = {name: real(name).one_vs_rest() for name in ("cora", "citeseer", "webkb", "attack")}
     for name, net in nets.items():
-        methods = {"ICA": tlnet.ICA()} | {
-            other: (tlnet.TrICA(), nets[other]) for other in nets if other != name
-        }
+        methods = {"ICA": tlnet.ICA()} | {other: (tlnet.TrICA(), nets[other]) for other in nets if other != name}
         table = tlnet.summarize(tlnet.compare(methods, net, [0.02, 0.1]), baseline="ICA")
         assert table.difference.drop("ICA", level="method").mean() >= (0.03 if name == "cora" else -0.01)

@@ -16,14 +16,10 @@ def test_the_scores_of_the_authors_code():
         i, j, value = np.array(case[rows]).T
         return sparse.coo_array((value, (i, j)), shape=(case["n_nodes"], case[width]))
 
-    net = tlnet.Network(matrix("edges", "n_nodes"), list(map(set, case["labels"]))).keep_labels(
-        case["labelled_nodes"]
-    )
+    net = tlnet.Network(matrix("edges", "n_nodes"), list(map(set, case["labels"]))).keep_labels(case["labelled_nodes"])
     scrn = tlnet.SCRN(social_features=matrix("social_features", "n_social_features"), max_iter=15, tol=0)
     np.testing.assert_allclose(scrn.fit(net).scores_, case["scrn_scores"], rtol=0, atol=1e-9)
-    np.testing.assert_allclose(
-        tlnet.WvRN(max_iter=15, tol=0).fit(net).scores_, case["wvrn_scores"], rtol=0, atol=1e-9
-    )
+    np.testing.assert_allclose(tlnet.WvRN(max_iter=15, tol=0).fit(net).scores_, case["wvrn_scores"], rtol=0, atol=1e-9)
 
 
 @pytest.mark.parametrize("similarity", ["intersection", "cosine", "inner"])
@@ -45,9 +41,7 @@ def test_every_variant_against_a_dense_version(random_network, similarity, refer
         }[similarity]
         beta = 0.5 * 0.99**t
         S[10:] = unit(beta * unit(unit(alike) * (unit(W) @ S)) + (1 - beta) * S)[10:]
-    model = tlnet.SCRN(
-        social_features=SF, similarity=similarity, reference=reference, b=0.5, max_iter=6, tol=0
-    )
+    model = tlnet.SCRN(social_features=SF, similarity=similarity, reference=reference, b=0.5, max_iter=6, tol=0)
     np.testing.assert_allclose(model.fit(net).scores_, S, atol=1e-12)
 
 

@@ -93,9 +93,7 @@ def test_without_the_data_a_run_says_why_and_is_marked_synthetic(server, tmp_pat
     ]
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
     notebook.cells[0].metadata.tags = ["parameters"]
-    notebook.metadata.update(
-        language_info={"name": "python"}, tlnet={"synthetic": {"target": "synthetic-pages"}}
-    )
+    notebook.metadata.update(language_info={"name": "python"}, tlnet={"synthetic": {"target": "synthetic-pages"}})
     monkeypatch.chdir(tmp_path)
     nbformat.write(notebook, "n.ipynb")
     server.fault = "missing"

@@ -36,34 +36,21 @@ def test_every_catalog_entry_has_a_reader_and_no_other_name_loads():
 @pytest.mark.parametrize("name", SIZES)
 def test_the_real_networks_have_their_known_sizes(real, name):
     net = real(name)
-    assert (net.n_nodes, net.n_edges, len(net.classes), len(net.feature_names), net.adjacency.max()) == SIZES[
-        name
-    ]
+    assert (net.n_nodes, net.n_edges, len(net.classes), len(net.feature_names), net.adjacency.max()) == SIZES[name]
     assert net.known.all()
 
 
 def test_sharing_is_declared_only_where_it_is_true(real):
     assert len(real("texas").shared_features(real("cornell"))) == 1703
-    assert (
-        real("cora").shared_features(real("citeseer")).empty
-        and real("ppi").shared_classes(real("imdb")).empty
-    )
+    assert real("cora").shared_features(real("citeseer")).empty and real("ppi").shared_classes(real("imdb")).empty
 
 
 def test_the_generator_is_seeded_and_does_what_it_is_asked():
     net = generate(3000, 9000, 8, labels_per_node=2, n_features=50)
     assert net.n_edges == 9000 and 1.6 < net.indicator.sum(axis=1).mean() <= 2
     assert net.fingerprint == generate(3000, 9000, 8, labels_per_node=2, n_features=50).fingerprint
-    assert (
-        net.fingerprint
-        != generate(3000, 9000, 8, labels_per_node=2, n_features=50, random_state=1).fingerprint
-    )
+    assert net.fingerprint != generate(3000, 9000, 8, labels_per_node=2, n_features=50, random_state=1).fingerprint
     assert np.diff(net.adjacency.indptr).max() > 60
-    assert (
-        generate(homophily=0).summary()["neighbours agree"]
-        < 0.35
-        < 0.8
-        < generate().summary()["neighbours agree"]
-    )
+    assert generate(homophily=0).summary()["neighbours agree"] < 0.35 < 0.8 < generate().summary()["neighbours agree"]
     control = random_graph_like(net)
     assert (control.n_nodes, control.n_edges) == (3000, 9000) and np.diff(control.adjacency.indptr).max() < 30

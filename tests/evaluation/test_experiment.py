@@ -18,9 +18,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceW
 def sweep(**options):
     net, source = map(tlnet.datasets.resolve, ("synthetic-papers", "synthetic-reports"))
     methods = {"TrICA": (tlnet.TrICA(k=10), source), "SCRN": tlnet.SCRN(20), "Random": tlnet.Random()}
-    return tlnet.compare(methods | options.pop("more", {}), net, [0.1, 0.3], 3, **options).drop(
-        columns="seconds"
-    )
+    return tlnet.compare(methods | options.pop("more", {}), net, [0.1, 0.3], 3, **options).drop(columns="seconds")
 
 
 def test_random_splits_follow_the_reference_rule():
@@ -74,13 +72,9 @@ def test_differences_are_paired():
     from scipy.stats import ttest_rel
 
     a, b = [0.5, 0.7, 0.9], [0.52, 0.71, 0.93]
-    results = pd.DataFrame(
-        {"method": list("aaabbb"), "labelled": 0.1, "split": [0, 1, 2] * 2, "accuracy": a + b}
-    )
+    results = pd.DataFrame({"method": list("aaabbb"), "labelled": 0.1, "split": [0, 1, 2] * 2, "accuracy": a + b})
     row = tlnet.summarize(results.sample(frac=1, random_state=0), baseline="a").loc[0.1, "b"]
-    assert (row.difference, row.low, row.high) == pytest.approx(
-        (0.02, *ttest_rel(b, a).confidence_interval())
-    )
+    assert (row.difference, row.low, row.high) == pytest.approx((0.02, *ttest_rel(b, a).confidence_interval()))
 
 
 def test_workers_change_no_result_and_use_one_thread_each():
@@ -107,9 +101,7 @@ def test_a_dask_cluster_that_loses_a_worker_gives_the_same_results(tmp_path):
             return super().fit(target)
 
     more = {"fatal": Fatal(), "after": tlnet.ICA()}
-    cluster = distributed.LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
-    )
+    cluster = distributed.LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
     with cluster, distributed.Client(cluster), joblib.parallel_config(backend="dask"):
         on_cluster = sweep(more=more)
     assert fuse.exists()

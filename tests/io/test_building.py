@@ -41,9 +41,7 @@ def test_too_many_edges_are_refused_before_they_are_made(write, monkeypatch):
 
 
 def test_films_that_share_a_director(samples):
-    net = tlnet.from_affiliations(
-        samples / "movie_directors.dat", samples / "movie_genres.dat", label="genre"
-    )
+    net = tlnet.from_affiliations(samples / "movie_directors.dat", samples / "movie_genres.dat", label="genre")
     assert (net.n_edges, len(net.classes), net.multilabel) == (27_916, 20, True)
 
 

@@ -192,9 +192,7 @@ AWKWARD = [
 def test_any_edge_list_comes_back_as_written(tmp_path_factory, edges_of, rows, separator, quoting):
     path = tmp_path_factory.getbasetemp() / "written.csv"
     with path.open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file, delimiter=separator, quoting=quoting).writerows(
-            [("source", "target", "weight"), *rows]
-        )
+        csv.writer(file, delimiter=separator, quoting=quoting).writerows([("source", "target", "weight"), *rows])
     expected = {" ".join(sorted((u, v))): w for u, v, w in sorted(rows, key=lambda row: row[2]) if u != v}
     net = tlnet.read_network(path)
     assert edges_of(net) == expected

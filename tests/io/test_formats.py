@@ -26,9 +26,7 @@ def save(table, path):
     return path
 
 
-@pytest.mark.parametrize(
-    "kind", ["csv", "tsv.gz", "csv.bz2", "csv.xz", "csv.zip", "csv.tar.gz", "xlsx", "parquet"]
-)
+@pytest.mark.parametrize("kind", ["csv", "tsv.gz", "csv.bz2", "csv.xz", "csv.zip", "csv.tar.gz", "xlsx", "parquet"])
 def test_ids_stay_what_they_are_in_every_format(tmp_path, edges_of, labels_of, kind):
     for edges, nodes in ((kind, "csv"), ("csv", kind)):
         net = tlnet.read_network(
@@ -86,9 +84,7 @@ def test_frames_keep_their_own_ids(labels_of, edges_of, edges, nodes):
 
 
 def test_a_frame_numbered_by_node_needs_no_id_column(labels_of):
-    net = tlnet.read_network(
-        PATH, pd.DataFrame({"topic": [1, 0, 0], "n": [2, 1, 0]}), label="topic", features="n"
-    )
+    net = tlnet.read_network(PATH, pd.DataFrame({"topic": [1, 0, 0], "n": [2, 1, 0]}), label="topic", features="n")
     assert labels_of(net) == {0: "1", 1: "0", 2: "0"}
 
 
@@ -115,11 +111,7 @@ def test_graph_files(tmp_path, edges_of, labels_of, name):
         tlnet.Network.from_networkx(graph, "club"),
     )
     assert edges_of(net) == edges_of(expected) == edges_of(tlnet.read_network(graph))
-    assert (
-        net.labels.tolist()
-        == expected.labels.tolist()
-        == tlnet.read_network(graph, label="club").labels.tolist()
-    )
+    assert net.labels.tolist() == expected.labels.tolist() == tlnet.read_network(graph, label="club").labels.tolist()
 
 
 def test_a_graph_takes_labels_from_a_table_and_keeps_its_ids(labels_of):

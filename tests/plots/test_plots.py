@@ -15,9 +15,7 @@ def close_figures():
 
 def test_curves_show_the_mean_and_the_table_is_saved_beside_them(tmp_path, monkeypatch):
     monkeypatch.setenv("TLNET_OUT", str(tmp_path))
-    results = pd.DataFrame(
-        {"method": "ICA", "labelled": [0.1, 0.1, 0.2, 0.2], "accuracy": [0.5, 0.7, 0.8, 1.0]}
-    )
+    results = pd.DataFrame({"method": "ICA", "labelled": [0.1, 0.1, 0.2, 0.2], "accuracy": [0.5, 0.7, 0.8, 1.0]})
     fig = plots.curves(results)
     np.testing.assert_allclose(fig.axes[0].lines[0].get_xydata(), [[0.1, 0.6], [0.2, 0.9]])
     plots.save(fig, "f", results)

@@ -42,8 +42,7 @@ def test_single_precision_keeps_J(dense_P):
 def test_the_papers_rules_as_printed(random_network, dense_P):
     nets = random_network(0), random_network(1)
     before, after = (
-        tlnet.factorize(nets[0], source=nets[1], k=4, solver="paper", max_iter=n, random_state=0)
-        for n in (30, 31)
+        tlnet.factorize(nets[0], source=nets[1], k=4, solver="paper", max_iter=n, random_state=0) for n in (30, 31)
     )
     A, above, below = before.A, 0, 0.5 * before.A
     for net, F, R, new_F in zip(
@@ -76,9 +75,7 @@ def test_swapping_the_networks_swaps_the_factors(random_network):
     )
 
 
-@pytest.mark.parametrize(
-    "bad", [{"k": 31}, {"k": 0}, {"k": 2.5}, {"beta": -1}, {"alpha": 1}, {"solver": "best"}]
-)
+@pytest.mark.parametrize("bad", [{"k": 31}, {"k": 0}, {"k": 2.5}, {"beta": -1}, {"alpha": 1}, {"solver": "best"}])
 def test_bad_settings_are_named(random_network, bad):
     with pytest.raises(ValueError, match=next(iter(bad))):
         tlnet.factorize(random_network(), **{"k": 3} | bad)

@@ -1,6 +1,7 @@
 """What all classifiers share: from a method's raw scores to probabilities and labels."""
 
 from collections.abc import Mapping
+from html import escape
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from tlnet.classifiers.calibration import Calibration, held_out_folds
 from tlnet.matrices import by_node
 from tlnet.network import Network
+from tlnet.structure.products import threads_for_rows
 
 
 class NetworkClassifier(BaseEstimator):
@@ -29,6 +31,7 @@ class NetworkClassifier(BaseEstimator):
     classes_, network_
     """
 
+    @threads_for_rows()
     def fit(self, target: Network, *, source: Any = None) -> Self:
         """Infer the unknown labels of `target`. Methods that do not transfer ignore `source`."""
         if not isinstance(target, Network):
@@ -113,6 +116,7 @@ class NetworkClassifier(BaseEstimator):
         """An unfitted copy to score held-out nodes with."""
         return clone(self)
 
+    @threads_for_rows()
     def _calibrated(self) -> Calibration:
         # On demand, because it costs more than the fit and `predict(n_labels=...)` does not need it.
         if self._calibration is None:
@@ -135,9 +139,7 @@ class NetworkClassifier(BaseEstimator):
             raise ValueError(f"n_labels needs one number, or one for each of the {target.n_nodes:,} nodes.")
         counts = np.where(target.known, 0, counts)
         if not ((counts >= 0) & (counts <= len(target.classes)) & (counts % 1 == 0)).all():
-            raise ValueError(
-                f"n_labels must be a whole number from 0 to {len(target.classes)} for every unknown node."
-            )
+            raise ValueError(f"n_labels must be a whole number from 0 to {len(target.classes)} for every unknown node.")
         return counts
 
     def _frame(self, values: np.ndarray) -> pd.DataFrame:
@@ -150,8 +152,6 @@ class NetworkClassifier(BaseEstimator):
         return {"text/plain": repr(self), "text/html": self._repr_html_()}
 
     def _repr_html_(self) -> str:
-        from html import escape
-
         title = f"<code>{escape(repr(self))}</code>"
         if not hasattr(self, "scores_"):
             return title
@@ -169,3 +169,11 @@ class NetworkClassifier(BaseEstimator):
             f"<p>{title} fitted on {escape(repr(target))}.<br>"
             f"Nodes that no evidence reached: {self.no_evidence_.sum():,}.</p>{table.to_html(max_rows=20)}"
         )
+
+
+def in_informed_component(target: Network) -> np.ndarray:
+    """The nodes whose component has a known label or a feature: all that a method using both can reach."""
+    informed, components = target.known.to_numpy(), target.components
+    if target.features is not None:
+        informed = informed | (np.diff(target.features.indptr) > 0)
+    return (np.bincount(components, informed) > 0)[components]

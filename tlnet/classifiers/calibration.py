@@ -49,9 +49,7 @@ class Calibration:
             rows = np.flatnonzero(mask)
             rows = rows[:: 1 + len(rows) * scores.shape[1] // MAX_PAIRS]
             rising, context = _describe(scores[rows], _surroundings(shown)[rows])
-            designs.append(
-                np.hstack([rising.reshape(N_RISING, -1).T, context.repeat(scores.shape[1], axis=0)])
-            )
+            designs.append(np.hstack([rising.reshape(N_RISING, -1).T, context.repeat(scores.shape[1], axis=0)]))
             truths.append(target.indicator[rows])
         if sum(map(len, truths)):
             X, Y = np.concatenate(designs), np.concatenate(truths)
@@ -95,7 +93,7 @@ def _describe(scores: np.ndarray, surroundings: np.ndarray) -> tuple[np.ndarray,
     top = np.maximum(scores.max(axis=1, keepdims=True), 1e-300)
     ratio = scores / top
     spread = np.maximum(ratio.sum(axis=1, keepdims=True), 1)
-    rising = np.stack([ratio, ratio**4, np.log(ratio + 0.01), ratio / spread, np.sqrt(scores)])
+    rising = np.stack([ratio, np.square(np.square(ratio)), np.log(ratio + 0.01), ratio / spread, np.sqrt(scores)])
     return rising, np.hstack([np.ones_like(top), surroundings, np.log(spread), np.sqrt(top)])
 
 

@@ -8,7 +8,7 @@ from scipy.special import expit, softmax
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
-from tlnet.classifiers.base import NetworkClassifier
+from tlnet.classifiers.base import NetworkClassifier, in_informed_component
 from tlnet.classifiers.local import LocalClassifier
 from tlnet.classifiers.sweep import AGGREGATES, linear_sweep, relabel, relational_features, sweep
 from tlnet.network import Network
@@ -76,7 +76,7 @@ class ICA(NetworkClassifier):
 
     def _features(self, target: Network) -> Any:
         X = scaled_features(target) if self.scale_features else target.features
-        return FEATURE_LENGTH * X if self.scale_features and X is not None else X
+        return FEATURE_LENGTH * X.astype(float) if self.scale_features and X is not None else X
 
     def _score(self, target: Network, source: Any) -> np.ndarray:
         if self.aggregate not in AGGREGATES:
@@ -86,9 +86,7 @@ class ICA(NetworkClassifier):
         rng = np.random.default_rng(self.random_state)
         default = LogisticRegression(C=C, solver="newton-cg", warm_start=True)
         base = default if self.classifier is None else self.classifier
-        blocks = [
-            block for block in (self._features(target), self._structure(target, source)) if block is not None
-        ]
+        blocks = [block for block in (self._features(target), self._structure(target, source)) if block is not None]
         W, known, unknown = target.adjacency, np.flatnonzero(target.known), np.flatnonzero(~target.known)
         state, scores = target.indicator.copy(), np.zeros(target.indicator.shape)
         f = LocalClassifier(base, target, blocks, int(rng.integers(2**31)))
@@ -101,9 +99,7 @@ class ICA(NetworkClassifier):
         elif target.features is not None:
             # From the features alone: the scores, still all zero, stand in for the relational features.
             f.fit(scores[known])
-            scores[unknown] = (
-                f.linear_form()[0][unknown] if f.is_linear else f.log_odds(unknown, scores[unknown])
-            )
+            scores[unknown] = f.linear_form()[0][unknown] if f.is_linear else f.log_odds(unknown, scores[unknown])
             relabel(state, unknown, scores, target.multilabel)
         else:
             # With no features, from the labels that spread to each node.
@@ -131,8 +127,4 @@ class ICA(NetworkClassifier):
         return proba
 
     def _reached(self, target: Network) -> np.ndarray:
-        """The nodes in a component that has a known label or a feature."""
-        informed, X = target.known.to_numpy(), target.features
-        if X is not None:
-            informed = informed | (np.diff(X.indptr) > 0)
-        return np.isin(target.components, target.components[informed], kind="table")
+        return in_informed_component(target)

@@ -46,6 +46,10 @@ class LabelSpreading(NetworkClassifier):
         scores = P.solve(target.indicator * dtype(1 - self.alpha), tol, reach)
         return np.maximum(scores, 0, out=scores)
 
+    def _strengths(self) -> np.ndarray:
+        # The scores grow with the share of known nodes, which is smaller when some are held out to calibrate.
+        return super()._strengths() / self.network_.known.mean()
+
 
 def _farthest(target: Network) -> int:
     """How many edges lie between the known nodes and the farthest node that they can reach, up to `MAX_REACH`."""

@@ -75,11 +75,9 @@ class LocalClassifier:
         return fixed, coef
 
     def _design(self, nodes: np.ndarray, relational: np.ndarray) -> Any:
-        parts = [*(block[nodes] for block in self.blocks), relational]
+        parts: list[Any] = [*(block[nodes] for block in self.blocks), relational]
         # `size` counts the stored entries of a sparse block.
-        mostly_empty = 4 * sum(part.size for part in parts) < len(nodes) * sum(
-            part.shape[1] for part in parts
-        )
+        mostly_empty = 4 * sum(part.size for part in parts) < len(nodes) * sum(part.shape[1] for part in parts)
         if self.accepts_sparse and mostly_empty:
             X = sparse.hstack([sparse.csr_array(part) for part in parts], format="csr")
             X.indices, X.indptr = sparse.safely_cast_index_arrays(X, np.int32)

@@ -3,13 +3,12 @@
 from typing import Any, Self
 
 import numpy as np
-from numba import njit
 
-from tlnet.classifiers.relaxation import RelaxationClassifier
+from tlnet.classifiers.relaxation import RelaxationClassifier, Tilt
 from tlnet.classifiers.social import social_features_for
 from tlnet.network import Network
 from tlnet.structure.content import unit_rows
-from tlnet.structure.threads import over_rows
+from tlnet.structure.products import Rows, multiply
 
 SIMILARITIES = ("intersection", "cosine", "inner")
 REFERENCES = ("sum", "mean")
@@ -65,45 +64,20 @@ class SCRN(RelaxationClassifier):
                 f"similarity must be one of {SIMILARITIES}, reference one of {REFERENCES}, and b positive."
             )
         self.social_features_ = SF = social_features_for(self, target)
-        compared = {"intersection": lambda X: X.power(self.b), "cosine": unit_rows, "inner": lambda X: X}
-        rows, by_cluster, n_classes = compared[self.similarity](SF), SF.T.tocsr(), len(target.classes)
-        sums, out = np.empty((SF.shape[1], n_classes)), np.empty(target.indicator.shape)
+        by_cluster, intersect = SF.T.tocsr(), self.similarity == "intersection"
 
-        def similarity(scores: np.ndarray, iteration: int) -> np.ndarray:
-            """The propagation probabilities of slide 11, but for a factor that the vote's normalisation removes."""
-            over_rows(_combine, by_cluster, n_classes, scores, False, sums)
+        def compared(X: Any) -> Any:
+            """Rows of social features, or reference vectors, as the similarity wants them."""
+            return X**self.b if intersect else unit_rows(X) if self.similarity == "cosine" else X
+
+        def reference_vectors(scores: np.ndarray, iteration: int) -> np.ndarray:
             size = scores.sum(axis=0) if self.reference == "mean" else len(scores) if iteration else 1
-            RV = sums / np.maximum(size, 1e-300)
-            if self.similarity == "intersection":
-                RV **= self.b
-            elif self.similarity == "cosine":
-                RV /= np.maximum(np.linalg.norm(RV, axis=0), 1e-300)
-            over_rows(_combine, rows, n_classes, RV, self.similarity == "intersection", out)
-            return out
+            RV = multiply(by_cluster, scores, float) / np.maximum(size, 1e-300)
+            return np.ascontiguousarray(compared(RV.T).T)
 
-        return self._relax(target, beta=0.5, tilt=similarity)
+        # Slide 11 normalises the similarities over the classes. The vote's own normalisation includes that.
+        rows = compared(SF)
+        return self._relax(target, 0.5, Tilt(Rows(rows.indptr, rows.indices, rows.data), reference_vectors, intersect))
 
     def _for_refit(self) -> Self:
         return super()._for_refit().set_params(social_features=self.social_features_, keep_history=False)
-
-
-@njit(cache=True, nogil=True, fastmath=True)
-def _combine(
-    indptr: np.ndarray,
-    indices: np.ndarray,
-    data: np.ndarray,
-    X: np.ndarray,
-    intersect: bool,
-    out: np.ndarray,
-    start: int,
-    stop: int,
-) -> None:
-    """out = S X for a sparse S; with `intersect`, each product is replaced by the smaller of its two factors."""
-    width = X.shape[1]
-    for i in range(np.uint32(start), np.uint32(stop)):
-        for c in range(width):
-            out[i, c] = 0.0
-        for e in range(indptr[i], indptr[i + 1]):
-            j, value = np.uint32(indices[e]), data[e]
-            for c in range(width):
-                out[i, c] += min(value, X[j, c]) if intersect else value * X[j, c]

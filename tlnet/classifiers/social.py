@@ -15,7 +15,7 @@ def social_features_for(model: Any, target: Network) -> sparse.csr_array:
     """SF by the model's `social_features`, `n_clusters` and `random_state`; a seeded clustering is done once."""
     given, n_clusters, seed = model.social_features, model.n_clusters, model.random_state
     if given is None and isinstance(seed, Integral):
-        key = ("social features", n_clusters, seed)
+        key = ("social features", n_clusters, int(seed))
         return target.memo.get(key, lambda: social_features(target, n_clusters, random_state=int(seed)))
     if given is None:
         return social_features(target, n_clusters, random_state=seed)

@@ -12,9 +12,7 @@ from scipy import sparse
 AGGREGATES = ("count", "mode", "proportion")
 
 
-def relational_features(
-    W: sparse.csr_array, state: np.ndarray, nodes: np.ndarray, aggregate: str
-) -> np.ndarray:
+def relational_features(W: sparse.csr_array, state: np.ndarray, nodes: np.ndarray, aggregate: str) -> np.ndarray:
     """For each of `nodes`, a summary of its neighbours' current labels, weighted by the edges.
 
     "count" sums them, "proportion" divides that by the weight of the neighbours that have a label, and

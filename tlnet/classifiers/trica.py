@@ -1,5 +1,7 @@
 """Transfer learning for ICA: lines 1 to 3 of Algorithm 2, ahead of ICA's."""
 
+from collections.abc import Callable
+from functools import partial
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -47,6 +49,8 @@ class TrICA(ICA):
     (200, 10)
     """
 
+    weight_: float
+
     def __init__(
         self,
         classifier: Any = None,
@@ -82,38 +86,38 @@ class TrICA(ICA):
             raise TypeError(f"TrICA's source is one tlnet.Network or None, not {type(source).__name__}.")
         if self.weight != "auto" and not (isinstance(self.weight, Real) and float(self.weight) >= 0):
             raise ValueError(f'weight must be "auto" or a number, zero or more, not {self.weight!r}.')
-        # Only a whole-number seed repeats, so only then can a factorisation serve other fits.
-        is_seeded = isinstance(self.random_state, Integral)
-        remember = target.memo.get if is_seeded else lambda key, compute: compute()
-        factors = {k: self._factor(target, source, k, is_seeded) for k in self._grid(target, source)}
+        factors = {k: self._factor(target, source, k) for k in self._grid(target, source)}
         if self.k == "paper":
-            self.k_scores_ = pd.Series(
-                {k: choosing_k.quality(F, target) for k, F in factors.items()}, name="Q"
-            )
+            self.k_scores_ = pd.Series({k: choosing_k.quality(F, target) for k, F in factors.items()}, name="Q")
             k = self.k_scores_.index[choosing_k.paper_rule(self.k_scores_.tolist())]
             factors = {k: factors[k]}
         self.k_, S = next(iter(factors.items()))
         if "auto" in (self.k, self.weight):
-            X, n_classes = scaled_features(target), len(target.classes)
-            candidates = [
-                (k, view)
-                for k, F in factors.items()
-                for view in remember(
-                    ("weightings", n_classes, *self._key(source, k)),
-                    lambda F=F: choosing_k.weightings(F, X, n_classes),
-                ).values()
-            ]
-            evidence = choosing_k.log_evidence(target, X, [view for _, view in candidates])
-            best, self.weight_ = choosing_k.best_supported(evidence)
-            self.k_, S = candidates[best]
-            if self.k != "paper":
-                by_k = pd.Series(evidence[:, 1:].max(axis=1), [k for k, _ in candidates], name="log evidence")
-                self.k_scores_ = by_k.groupby(level=0).max()
+            S = self._weigh(target, source, factors)
         self.F_ = pd.DataFrame(factors[self.k_], target.nodes, copy=True)
         if self.weight == "auto":
             return FEATURE_LENGTH * self.weight_ * S
         self.weight_ = float(self.weight)
         return self.weight_ * factors[self.k_]
+
+    def _weigh(self, target: Network, source: Network | None, factors: dict[int, np.ndarray]) -> np.ndarray:
+        """Set `k_` and `weight_` by the evidence of the known labels, and return the weighting of F that won."""
+        X, n_classes, candidates = scaled_features(target), len(target.classes), []
+        for k, F in factors.items():
+            key = ("weightings", n_classes, *self._key(source, k))
+            views = self._once(target, key, partial(choosing_k.weightings, F, X, n_classes))
+            candidates += [(k, S) for S in views.values()]
+        evidence = choosing_k.log_evidence(target, X, [S for _, S in candidates])
+        best, self.weight_ = choosing_k.best_supported(evidence)
+        if self.k != "paper":
+            by_k = pd.Series(evidence[:, 1:].max(axis=1), [k for k, _ in candidates], name="log evidence")
+            self.k_scores_ = by_k.groupby(level=0).max()
+        self.k_, S = candidates[best]
+        return S
+
+    def _once(self, network: Network, key: tuple[Any, ...], compute: Callable[[], Any]) -> Any:
+        """Only a whole-number seed repeats, so only then can a result serve other fits."""
+        return network.memo.get(key, compute) if isinstance(self.random_state, Integral) else compute()
 
     def _grid(self, target: Network, source: Network | None) -> list[Any]:
         if not isinstance(self.k, str):
@@ -126,23 +130,21 @@ class TrICA(ICA):
 
     def _settings(self, k: int) -> dict[str, Any]:
         shared = ("alpha", "beta", "solver", "affinity", "sigma", "random_state")
-        return {"k": k, "max_iter": self.factor_iter, "tol": self.factor_tol} | {
-            n: getattr(self, n) for n in shared
-        }
+        return {"k": k, "max_iter": self.factor_iter, "tol": self.factor_tol} | {n: getattr(self, n) for n in shared}
 
     def _key(self, other: Network | None, k: int) -> tuple[Any, ...]:
         return (None if other is None else other.fingerprint, *self._settings(k).values())
 
-    def _factor(self, target: Network, source: Network | None, k: int, keep: bool) -> np.ndarray:
+    def _factor(self, target: Network, source: Network | None, k: int) -> np.ndarray:
         """F_t. One factorisation serves every split, and leaves F_s ready for the opposite direction."""
 
         def compute() -> np.ndarray:
             factors = factorize(target, source=source, **self._settings(k))
-            if keep and source is not None:
-                source.memo.put(("F", *self._key(target, k)), factors.F_s)
+            if source is not None:
+                self._once(source, ("F", *self._key(target, k)), lambda: factors.F_s)
             return factors.F_t
 
-        return target.memo.get(("F", *self._key(source, k)), compute) if keep else compute()
+        return self._once(target, ("F", *self._key(source, k)), compute)
 
     def _for_refit(self) -> Self:
         return super()._for_refit().set_params(k=self.k_)

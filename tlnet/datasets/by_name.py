@@ -47,8 +47,7 @@ def resolve(name: str | Path | Network) -> Network:
     if path.is_file():
         return read_network(path, name=path.stem)
     raise ValueError(
-        f"{str(name)!r} is neither a folder of tables nor one of these networks: "
-        f"{', '.join([*READERS, *BUILT_IN])}."
+        f"{str(name)!r} is neither a folder of tables nor one of these networks: {', '.join([*READERS, *BUILT_IN])}."
     )
 
 
@@ -59,9 +58,7 @@ def _from_folder(folder: Path) -> Network:
             settings = tomllib.loads(read_text(folder / SETTINGS)[0])
     options = list(signature(read_network).parameters)
     if strange := [option for option in settings if option not in options]:
-        raise InputError(
-            f"{SETTINGS} sets {strange[0]!r}, which is none of the options {', '.join(options)}."
-        )
+        raise InputError(f"{SETTINGS} sets {strange[0]!r}, which is none of the options {', '.join(options)}.")
     for option in FILES:
         settings[option] = folder / settings[option] if option in settings else _usual_file(folder, option)
     try:
@@ -82,9 +79,7 @@ def _usual_file(folder: Path, option: str) -> Path | None:
     if option == "edges":
         found = found or [path for path in files if path.suffix.lower() in WHOLE_NETWORKS]
         if not found:
-            raise InputError(
-                f'{folder} has no file such as edges.csv. Rename it, or write edges = "…" in {SETTINGS}.'
-            )
+            raise InputError(f'{folder} has no file such as edges.csv. Rename it, or write edges = "…" in {SETTINGS}.')
     if len(found) > 1:
         raise InputError(
             f"{folder} has both {found[0].name} and {found[1].name}. Keep one, or write "

@@ -38,9 +38,7 @@ def fetch(name: str, folder: str | Path | None = None) -> list[Path]:
     for row in files[files.dataset == name].itertuples():
         if local and (path := Path(local).expanduser() / name / row.file).exists():
             if pooch.file_hash(str(path)) != row.sha256:
-                raise DataUnavailable(
-                    f"{path} is not the catalog's file: its SHA-256 differs. Replace or remove it."
-                )
+                raise DataUnavailable(f"{path} is not the catalog's file: its SHA-256 differs. Replace or remove it.")
             found.append(path)
             continue
         downloads.registry[row.file], downloads.urls[row.file] = row.sha256, row.url

@@ -54,9 +54,7 @@ def generate(
     """
     n_edges = min(4 * n_nodes, n_nodes * (n_nodes - 1) // 2) if n_edges is None else n_edges
     if min(n_nodes, n_classes, labels_per_node) < 1 or not 0 <= homophily <= 1:
-        raise ValueError(
-            "n_nodes, n_classes and labels_per_node must be at least 1, and homophily within [0, 1]."
-        )
+        raise ValueError("n_nodes, n_classes and labels_per_node must be at least 1, and homophily within [0, 1].")
     check_size(n_nodes, 2 * n_edges)
     rng = np.random.default_rng(random_state)
     popularity = 1 / np.sqrt(np.arange(2, n_classes + 2))
@@ -72,9 +70,7 @@ def generate(
     def draw(count: int) -> tuple[np.ndarray, np.ndarray]:
         first = np.searchsorted(line, rng.uniform(0, line[-1], count))
         caused, cause = rng.random(count) < homophily, of_class[first]
-        spot = rng.uniform(
-            np.where(caused, borders[cause], 0), np.where(caused, borders[cause + 1], line[-1])
-        )
+        spot = rng.uniform(np.where(caused, borders[cause], 0), np.where(caused, borders[cause + 1], line[-1]))
         return of_node[first], of_node[np.searchsorted(line, spot)]
 
     adjacency = _distinct_edges(draw, n_nodes, n_edges, rng)
@@ -105,7 +101,5 @@ def _distinct_edges(draw: Any, n_nodes: int, n_edges: int, rng: np.random.Genera
             keep = rng.permutation(len(first))[:n_edges]
             return adjacency_from_edges(first[keep], second[keep], n_nodes)[0]
         u, v = draw(n_edges + n_edges // 10 + 100 * attempt)
-        first, second = sparse.triu(
-            adjacency_from_edges(np.r_[first, u], np.r_[second, v], n_nodes)[0]
-        ).coords
+        first, second = sparse.triu(adjacency_from_edges(np.r_[first, u], np.r_[second, v], n_nodes)[0]).coords
     raise ValueError(f"Could not place {n_edges:,} distinct edges among {n_nodes:,} nodes; ask for fewer.")

@@ -53,9 +53,7 @@ def _checksum(key: str, row: Any) -> str:
 def code_version() -> str:
     """A hash of tlnet's source and of the versions of the libraries that do its arithmetic."""
     sources = [path.read_bytes() for path in sorted(paths.PACKAGE.rglob("*.py"))]
-    return joblib.hash(
-        [sources, [version(name.replace("sklearn", "scikit-learn")) for name in LIBRARIES]], "sha1"
-    )
+    return joblib.hash([sources, [version(name.replace("sklearn", "scikit-learn")) for name in LIBRARIES]], "sha1")
 
 
 def describe(value: Any) -> str:

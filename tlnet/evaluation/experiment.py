@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ from tlnet.evaluation.metrics import score
 from tlnet.evaluation.splits import NetworkSplitter, RandomSplits
 from tlnet.network import Network
 from tlnet.progress import progress_bar
-from tlnet.structure.threads import thread_pools
+from tlnet.structure.products import thread_pools
 
 
 def compare(
@@ -31,7 +31,7 @@ def compare(
     oracle: bool | str = False,
     random_state: int = 0,
     n_jobs: int | None = None,
-    cache: str | Path | bool | None = None,
+    cache: str | Path | Literal[False] | None = None,
     progress: bool = True,
 ) -> pd.DataFrame:
     """Fit each method on the same splits of the known labels, and score it on nodes it was not shown.
@@ -78,9 +78,7 @@ def compare(
         for is_first in (True, False):
             batch = [cell for cell in todo if (cell in first) == is_first]
             tasks = (delayed(_Cell(jobs[name], (name, at), *splits[at], is_first))() for name, at in batch)
-            for cell, row, shared, warned in Parallel(n_jobs, return_as="generator_unordered", mmap_mode="c")(
-                tasks
-            ):
+            for cell, row, shared, warned in Parallel(n_jobs, return_as="generator_unordered", mmap_mode="c")(tasks):
                 rows[cell] = row
                 for warning in warned:
                     complaints.setdefault((cell[0], type(warning)), {})[cell] = warning
@@ -102,15 +100,11 @@ def seeded(model: Any, seed: int) -> Any:
     """An unfitted copy of a model, in which every `random_state` that was None is `seed`."""
     model = clone(model, safe=False)
     params = model.get_params() if hasattr(model, "get_params") else {}
-    unseeded = {
-        name: seed for name, value in params.items() if name.endswith("random_state") and value is None
-    }
+    unseeded = {name: seed for name, value in params.items() if name.endswith("random_state") and value is None}
     return model.set_params(**unseeded) if unseeded else model
 
 
-def _splits(
-    network: Network, labelled: Any, cv: Any
-) -> dict[tuple[float, int], tuple[np.ndarray, np.ndarray]]:
+def _splits(network: Network, labelled: Any, cv: Any) -> dict[tuple[float, int], tuple[np.ndarray, np.ndarray]]:
     """The positions to show and to score, by label share and split number."""
     if isinstance(cv, NetworkSplitter):
         shares = [cv.labelled] if labelled is None else np.atleast_1d(labelled).tolist()
@@ -159,7 +153,7 @@ class _Job:
                 net.memo.put(key, value)
 
 
-@dataclass
+@dataclass(eq=False)
 class _Cell:
     """One method on one split. Being a callable, it reaches a Dask worker whole and can be sent again."""
 

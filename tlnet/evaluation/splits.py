@@ -23,15 +23,11 @@ class NetworkSplitter(BaseCrossValidator):
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[Split]:
         """Yields the positions of the nodes to show and of the nodes to score."""
         if self.labelled is not None and not 0 < self.labelled < 1:
-            raise ValueError(
-                f"labelled is a share between 0 and 1, such as 0.1 for 10%, not {self.labelled!r}."
-            )
+            raise ValueError(f"labelled is a share between 0 and 1, such as 0.1 for 10%, not {self.labelled!r}.")
         nodes = np.flatnonzero(X.known) if isinstance(X, Network) else np.arange(np.shape(X)[0])
         if len(nodes) < 2 or self.n_splits < 1:
             raise ValueError(f"Cannot make {self.n_splits} splits of {len(nodes)} labelled nodes.")
-        count = (
-            None if self.labelled is None else min(max(1, round(self.labelled * len(nodes))), len(nodes) - 1)
-        )
+        count = None if self.labelled is None else min(max(1, round(self.labelled * len(nodes))), len(nodes) - 1)
         return self._splits(nodes, count)
 
     def _splits(self, nodes: np.ndarray, count: int | None) -> Iterator[Split]:
@@ -67,9 +63,7 @@ class NetworkCV(NetworkSplitter):
     [(10, 50), (10, 50)]
     """
 
-    def __init__(
-        self, labelled: float | None = 0.1, n_splits: int = 10, random_state: int | None = 0
-    ) -> None:
+    def __init__(self, labelled: float | None = 0.1, n_splits: int = 10, random_state: int | None = 0) -> None:
         super().__init__(labelled, n_splits, random_state)
 
     def _splits(self, nodes: np.ndarray, count: int | None) -> Iterator[Split]:
@@ -79,7 +73,5 @@ class NetworkCV(NetworkSplitter):
         for fold in np.array_split(rng.permutation(nodes), self.n_splits):
             others = rng.permutation(np.setdiff1d(nodes, fold, assume_unique=True))
             if count is not None and count > len(others):
-                raise ValueError(
-                    f"{self.n_splits} folds leave too few nodes to label {self.labelled:.0%} of all."
-                )
+                raise ValueError(f"{self.n_splits} folds leave too few nodes to label {self.labelled:.0%} of all.")
             yield others[:count], fold

@@ -19,9 +19,7 @@ def summarize(results: pd.DataFrame, metric: str | None = None, baseline: str | 
     if baseline is None:
         return table
     if baseline not in set(results.method):
-        raise ValueError(
-            f"The baseline {baseline!r} is not among the methods: {results.method.unique().tolist()}."
-        )
+        raise ValueError(f"The baseline {baseline!r} is not among the methods: {results.method.unique().tolist()}.")
     reference = results[metric].where(results.method == baseline)
     reference = reference.groupby([results[column] for column in (*setting, "split")]).transform("mean")
     gaps = (results[metric] - reference).groupby(groups, sort=False)

@@ -54,9 +54,7 @@ def from_affiliations(
     """
     settings = NodeOptions(**options)
     node_table, wanted = settings.open(nodes), [*as_list(member), *as_list(group)]
-    table = read_table(
-        affiliations, "affiliations", partial(is_node_header, wanted=wanted), settings.encoding
-    )
+    table = read_table(affiliations, "affiliations", partial(is_node_header, wanted=wanted), settings.encoding)
     settle_node_header(table, wanted, pd.Index(settings.listed_ids(node_table, table)))
     table.refuse_spill()
     columns = _columns(table, member, group)
@@ -81,17 +79,12 @@ def from_affiliations(
     network = join(links, node_table, settings, name)
 
     texts = {value: text for text, value in links.values.items()}
-    enough = (
-        counts.reindex([texts.get(node, node) for node in network.nodes], fill_value=0).to_numpy()
-        >= min_count
-    )
+    enough = counts.reindex([texts.get(node, node) for node in network.nodes], fill_value=0).to_numpy() >= min_count
     keep = enough & (np.diff(network.adjacency.indptr) >= min_degree)
     if keep.all():
         return network
     if not keep.any():
-        raise InputError(
-            f"No node has {min_count} groups and {min_degree} neighbours. Lower min_count or min_degree."
-        )
+        raise InputError(f"No node has {min_count} groups and {min_degree} neighbours. Lower min_count or min_degree.")
     dropped = {f"{min_count} groups": (~enough).sum(), f"{min_degree} neighbours": (enough & ~keep).sum()}
     notes = [f"nodes with fewer than {what} dropped: {count:,}" for what, count in dropped.items() if count]
     part = network.subnetwork(keep)
@@ -134,8 +127,6 @@ def _shared_groups(table: Table, ids: pd.Index, pairs: pd.DataFrame) -> sparse.c
             f"the groups make more than tlnet's limit of {MAX_EDGES:,} edges; {groups[sizes.argmax()]!r} "
             f"alone has {sizes.max():,.0f} members. Leave out the largest groups"
         )
-    B = sparse.csr_array(
-        (np.ones(len(pairs)), (ids.get_indexer(pairs.member), codes)), (len(ids), len(groups))
-    )
+    B = sparse.csr_array((np.ones(len(pairs)), (ids.get_indexer(pairs.member), codes)), (len(ids), len(groups)))
     upper = sparse.triu(B @ B.T, k=1, format="csr")
     return upper + upper.T

@@ -86,14 +86,12 @@ def _is_header(table: Table, number: int, listed: pd.Series, recurs: bool = Fals
         return False
     ids = pd.concat([below[0], below[1]])
     over_numbers = [
-        mostly_numbers(below[c]) and bool(text) and not mostly_numbers(pd.Series([text]))
-        for c, text in enumerate(row)
+        mostly_numbers(below[c]) and bool(text) and not mostly_numbers(pd.Series([text])) for c, text in enumerate(row)
     ]
     if recurs:
         return False
     usual = any(
-        over and re.fullmatch(f"{WEIGHT}|id|index", key(text))
-        for over, text in zip(over_numbers, row, strict=True)
+        over and re.fullmatch(f"{WEIGHT}|id|index", key(text)) for over, text in zip(over_numbers, row, strict=True)
     )
     if usual or any(over_numbers[2:]) or (all(over_numbers[:2]) and ids.str.fullmatch(PLAIN).all()):
         return True

@@ -33,9 +33,7 @@ def read_edges(table: Table, ends: Any, weight: Any, decimal: str | None) -> Lin
     columns = find_ends(table, ends)
     _skip_commented(table, *columns)
     for column in columns:
-        table.refuse(
-            table.cells[column] == "", column, "an end of this edge is missing. Fill it in or delete the row"
-        )
+        table.refuse(table.cells[column] == "", column, "an end of this edge is missing. Fill it in or delete the row")
     first, second = (table.cells[column] for column in columns)
     if "." in first.iloc[0] + second.iloc[0] and _whole_numbers(first) and _whole_numbers(second):
         table.note("ids written as floats, such as 1.0, read as whole numbers")
@@ -105,9 +103,7 @@ def _weight_column(table: Table, others: list[int], weight: Any) -> int | None:
         return None
     if weight not in (None, True):
         column = table.column(weight, "weight")
-        return (
-            column if column in others else table.fail("an end is not a weight. Name another", column=column)
-        )
+        return column if column in others else table.fail("an end is not a weight. Name another", column=column)
     called = [c for pattern in ("weight", WEIGHT) for c in table.called(pattern) if c in others]
     if called:
         return called[0] if (table.cells[called[0]] != "").any() else None
@@ -120,9 +116,7 @@ def _weight_column(table: Table, others: list[int], weight: Any) -> int | None:
         # Seconds or milliseconds since 1970, or a date such as 20240131.
         and not _all_match(table, column, r"([6-9]\d{8}|1\d{9})(\d{3}|\.\d+)?|(19|20)\d\d[01]\d[0-3]\d")
     ]
-    if len(candidates) > 1 or (
-        candidates and not weight and _all_match(table, candidates[0], r"(19|20)\d\d")
-    ):
+    if len(candidates) > 1 or (candidates and not weight and _all_match(table, candidates[0], r"(19|20)\d\d")):
         table.fail(
             f"{table.titles(candidates)} may hold weights, times or something else. Say weight="
             f"{candidates[0] + 1} for the column of weights, or weight=False if there is none"

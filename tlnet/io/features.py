@@ -41,11 +41,7 @@ def without_leaks(
         if column in barred and named:
             table.fail("the id and the label cannot be features. Take it out of features", column=column)
         if named or not (column in barred or (any(table.names or []) and not table.heading(column))):
-            if (
-                not named
-                and truth is not None
-                and _same_grouping(table.cells[column].loc[truth.index], truth)
-            ):
+            if not named and truth is not None and _same_grouping(table.cells[column].loc[truth.index], truth):
                 copies.append(column)
             else:
                 kept[column] = kind
@@ -73,14 +69,10 @@ def read_features(
         filled = values.notna().to_numpy()
         if repeats:
             pairs = pd.DataFrame({"id": ids, "value": values})[filled].drop_duplicates()
-            table.refuse(
-                pairs.id.duplicated(), column, "{} differs from this node's earlier row. Keep one value"
-            )
+            table.refuse(pairs.id.duplicated(), column, "{} differs from this node's earlier row. Keep one value")
         if not filled.any():
             table.fail("there are no values. Take the column out of features", column=column)
-        by_node = np.full(
-            len(nodes), np.nan if kind == "numeric" else "", dtype=float if kind == "numeric" else object
-        )
+        by_node = np.full(len(nodes), np.nan if kind == "numeric" else "", dtype=float if kind == "numeric" else object)
         by_node[rows[filled]] = values.to_numpy()[filled]
         if kind == "numeric":
             numeric[title] = by_node
@@ -146,6 +138,4 @@ def _words(table: Table, column: int, values: np.ndarray) -> tuple[sparse.csr_ar
     try:
         return sparse.csr_array(vectorizer.fit_transform(values)), vectorizer.get_feature_names_out().tolist()
     except ValueError:
-        table.fail(
-            f'there are no words. Write "{table.title(column)}:categorical" in features', column=column
-        )
+        table.fail(f'there are no words. Write "{table.title(column)}:categorical" in features', column=column)

@@ -62,9 +62,7 @@ def from_graph(graph: Any, name: str, weight: Any, keep_ids: bool) -> Links:
     wanted = ["weight", "value"] if weight in (None, True) else [] if weight is False else [key(weight)]
     found = next((attribute for name in wanted for attribute in present if key(attribute) == name), None)
     if weight and found is None:
-        raise InputError(
-            f"{name}: no edge has the attribute {weight!r}. Give weight one of {sorted(present)}."
-        )
+        raise InputError(f"{name}: no edge has the attribute {weight!r}. Give weight one of {sorted(present)}.")
     try:
         network = Network.from_networkx(graph, weight=found)
     except ValueError as error:
@@ -102,6 +100,4 @@ def from_matrix(matrix: Any, name: str, weight: Any, first_id: int = 0, keep_ids
         raise InputError(f"{name}: {error}") from None
     numbers = pd.RangeIndex(first_id, first_id + adjacency.shape[0])
     ids = numbers.astype("str")
-    return Links(
-        name, ids, adjacency, notes, dict(zip(ids.tolist(), numbers, strict=True)) if keep_ids else {}
-    )
+    return Links(name, ids, adjacency, notes, dict(zip(ids.tolist(), numbers, strict=True)) if keep_ids else {})

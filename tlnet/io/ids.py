@@ -44,9 +44,7 @@ def originals(table: Table, columns: Iterable[int]) -> dict[str, Any]:
         if table.frame is not None and table.frame[column].dtype != "str":
             given = table.frame[column].loc[texts.index].tolist()
             given = [int(v) if isinstance(v, float) and v.is_integer() else v for v in given]
-            values |= {
-                text: v for text, v in zip(texts.tolist(), given, strict=True) if not isinstance(v, str)
-            }
+            values |= {text: v for text, v in zip(texts.tolist(), given, strict=True) if not isinstance(v, str)}
     return values
 
 
@@ -71,9 +69,7 @@ def match_ids(table: Table, column: int, linked: pd.Index, where: str, match_cas
     twins = {one: other for one, other in twins.items() if not (match_case and one in by_case)}
     if twins:
         one, other = next(iter(twins.items()))
-        table.note(
-            f"ids matched to another spelling in {where}, such as {one!r} to {other!r}: {len(twins):,}"
-        )
+        table.note(f"ids matched to another spelling in {where}, such as {one!r} to {other!r}: {len(twins):,}")
         ids = ids.map(twins).fillna(ids).astype("str")
     if len(twins) == 0 and len(strangers) == ids.nunique():
         table.fail(

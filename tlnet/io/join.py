@@ -66,13 +66,9 @@ class NodeOptions(LabelRules):
         cells, sample = nodes.cells.iloc[:, :20], links.cells.iloc[:1000, :3].stack()
         if nodes.names is None:
             rows = nodes.top()
-            header = next(
-                (n for n, row in rows.items() if is_node_header(row, self.names("nodes"))), min(rows)
-            )
+            header = next((n for n, row in rows.items() if is_node_header(row, self.names("nodes"))), min(rows))
             cells = cells.loc[header + 1 :]
-        return max(
-            (cells[c] for c in cells), key=lambda ids: (positions(ids[ids != ""].unique(), sample) >= 0).sum()
-        )
+        return max((cells[c] for c in cells), key=lambda ids: (positions(ids[ids != ""].unique(), sample) >= 0).sum())
 
 
 def join(links: Links, table: Table | None, options: NodeOptions, name: str | None) -> Network:
@@ -80,9 +76,7 @@ def join(links: Links, table: Table | None, options: NodeOptions, name: str | No
     table = table or links.attributes
     own_features = options.open(options.feature_table, "features")
     if table is None and (options.label or (options.features is not None and own_features is None)):
-        raise InputError(
-            f"{links.name} holds only edges. Give the table with the labels and features as nodes."
-        )
+        raise InputError(f"{links.name} holds only edges. Give the table with the labels and features as nodes.")
     nodes, values, labels, barred = links.ids, dict(links.values), None, []
     if table is not None:
         settle_node_header(table, options.names("nodes"), links.ids)
@@ -92,9 +86,7 @@ def join(links: Links, table: Table | None, options: NodeOptions, name: str | No
         taken += [column for column, (_, named) in chosen.items() if named]
         column, ids = _ids(table, options.node_id, taken, links.ids, links.name, options)
         if columns.get(column):
-            table.fail(
-                "the label column cannot be the ids too. Name the id column with node_id", column=column
-            )
+            table.fail("the label column cannot be the ids too. Name the id column with node_id", column=column)
         barred = [c for c in columns if c != column]
         if options.label is None:
             barred = usual_label(table, [column, *taken])
@@ -153,6 +145,4 @@ def _reordered(links: Links, nodes: pd.Index) -> sparse.csr_array:
     if nodes.equals(links.ids):
         return links.adjacency
     place, edges = positions(links.ids, nodes), links.adjacency.tocoo()
-    return sparse.csr_array(
-        (edges.data, (place[edges.row], place[edges.col])), shape=(len(nodes), len(nodes))
-    )
+    return sparse.csr_array((edges.data, (place[edges.row], place[edges.col])), shape=(len(nodes), len(nodes)))

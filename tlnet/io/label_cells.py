@@ -67,9 +67,7 @@ def _indicators(table: Table, columns: list[int]) -> pd.Series | None:
         return None
     yes = cells.isin(YES) | (numbers == 1)
     odd = ~(yes | cells.isin(NO) | (numbers == 0))
-    if odd.sum(axis=None) > 0.2 * (~cells.isin(MISSING)).sum(axis=None) and not (numbers % 1 > 0).any(
-        axis=None
-    ):
+    if odd.sum(axis=None) > 0.2 * (~cells.isin(MISSING)).sum(axis=None) and not (numbers % 1 > 0).any(axis=None):
         return None
     for column in columns:
         table.refuse(odd[column], column, "{} is not a yes or a no. Write 1 or 0")
@@ -161,11 +159,7 @@ def _separator(table: Table, column: int, cells: pd.Series, multilabel: bool | N
         alone = parts.drop_duplicates().isin(values).mean()
         if mark in ";|" or (mark == "," and (multilabel or alone > 0.5)):
             return mark
-        if (
-            (alone > 0 or parts.duplicated().any())
-            if mark == ","
-            else (alone == 1 or parts.str.isdecimal().all())
-        ):
+        if (alone > 0 or parts.duplicated().any()) if mark == "," else (alone == 1 or parts.str.isdecimal().all()):
             if multilabel:
                 return mark
             table.fail(
@@ -194,9 +188,7 @@ def _one_spelling(table: Table, column: int, labels: pd.Series, rules: LabelRule
             )
         changes[text] = usual[form]
     if changes:
-        table.note(
-            "labels respelled: " + ", ".join(f"{old!r} as {new!r}" for old, new in list(changes.items())[:5])
-        )
+        table.note("labels respelled: " + ", ".join(f"{old!r} as {new!r}" for old, new in list(changes.items())[:5]))
     return labels.replace(changes)
 
 
@@ -218,9 +210,7 @@ def _as_integers(table: Table, column: int, labels: pd.Series, rules: LabelRules
     ):
         table.fail("these look like measurements, not classes. Group them into a few classes", column=column)
     labels = labels[~minus_one] if rules.minus_one == "unknown" else labels
-    return (
-        labels.str.replace(r"\.0+$", "", regex=True).str.replace("−", "-").astype(int) if integers else labels
-    )
+    return labels.str.replace(r"\.0+$", "", regex=True).str.replace("−", "-").astype(int) if integers else labels
 
 
 def _rows_are_labels(table: Table, column: int, ids: pd.Series, pairs: pd.DataFrame) -> bool:
@@ -228,9 +218,7 @@ def _rows_are_labels(table: Table, column: int, ids: pd.Series, pairs: pd.DataFr
     counts = pairs.id.value_counts()
     if (counts > 1).sum() < max(5, len(counts) / 5):
         return False
-    rest = table.cells[
-        [c for c in table.columns if c != column and (table.heading(c) or not any(table.names or []))]
-    ]
+    rest = table.cells[[c for c in table.columns if c != column and (table.heading(c) or not any(table.names or []))]]
     if len(rest.drop_duplicates()) > ids.nunique():
         return False
     table.note(f"repeated rows taken as several labels a node: {(counts > 1).sum():,} nodes")

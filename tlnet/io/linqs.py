@@ -17,9 +17,7 @@ LINQS_FILES = (".content", ".cites")
 def read_linqs(*paths: Path, encoding: str | None = None, **options: Any) -> Network:
     """A network from the two files in either order, or from one of them with the other beside it."""
     given = {kind_of(path): path for path in paths}
-    beside = {
-        kind: paths[0].with_name(paths[0].name.replace(kind_of(paths[0]), kind)) for kind in LINQS_FILES
-    }
+    beside = {kind: paths[0].with_name(paths[0].name.replace(kind_of(paths[0]), kind)) for kind in LINQS_FILES}
     content, cites = (locate(given.get(kind, beside[kind]))[0] for kind in LINQS_FILES)
     texts = [read_text(path, encoding)[0] for path in (content, cites)]
     try:

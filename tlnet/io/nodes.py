@@ -30,9 +30,7 @@ def settle_node_header(table: Table, wanted: list[Any], linked: pd.Index) -> Non
     if table.names is not None:
         return
     rows = table.top()
-    data = next(
-        (n for n, row in rows.items() if _is_node(row, linked) and not is_node_header(row, wanted)), None
-    )
+    data = next((n for n, row in rows.items() if _is_node(row, linked) and not is_node_header(row, wanted)), None)
     above = {n: row for n, row in rows.items() if data is None or n < data}
     sizes = {n: sum(map(bool, row)) for n, row in rows.items()}
     usual = pd.Series(sizes).mode().max()
@@ -62,23 +60,15 @@ def id_column(table: Table, node_id: Any, taken: list[int], linked: pd.Index) ->
 
     own, called = matches(first), table.called(ID)
     is_index = any(table.names or []) and first in table.called(r"|index|row|no|#")
-    if (
-        not is_index
-        and first not in taken
-        and own > table.cells[first].nunique() * (0 if first in called else 0.99)
-    ):
+    if not is_index and first not in taken and own > table.cells[first].nunique() * (0 if first in called else 0.99):
         return first
     rivals = {column: matches(column) for column in others[:20] + called if column not in (first, *taken)}
-    best = max(
-        rivals, key=lambda column: (column in called and rivals[column] > 0, rivals[column]), default=None
-    )
+    best = max(rivals, key=lambda column: (column in called and rivals[column] > 0, rivals[column]), default=None)
     if best is None or not rivals[best]:
         return first
     if is_index and (best in called or rivals[best] >= own):
         return best
-    if rivals[best] > own and (
-        best in called or first in taken or own == 0 < rivals[best] - len(table.cells) / 2
-    ):
+    if rivals[best] > own and (best in called or first in taken or own == 0 < rivals[best] - len(table.cells) / 2):
         table.note(f"ids taken from {table.title(best)!r}, which matches the edges")
         return best
     if rivals[best] > own > 0:

@@ -26,9 +26,7 @@ def mostly_numbers(cells: pd.Series) -> bool:
     filled = cells[cells != ""]
     sample = Counter(filled.iloc[:: max(1, len(filled) // 200)].tolist())
     counts = {text: count for text, count in sample.items() if text.lower() not in MISSING}
-    numbers = sum(
-        count for text, count in counts.items() if not all(isnan(_number(text, mark)) for mark in ".,")
-    )
+    numbers = sum(count for text, count in counts.items() if not all(isnan(_number(text, mark)) for mark in ".,"))
     return numbers >= sum(counts.values()) / 2 > 0
 
 

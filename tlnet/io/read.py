@@ -118,9 +118,7 @@ def _from_table(
     wanted += [weight] if isinstance(weight, str) else []
     table = read_table(edges, "edges", partial(is_edge_header, wanted=wanted), options.encoding)
     if nodes is not None and nodes.name == table.name and nodes.cells.equals(table.cells) and ends is None:
-        table.fail(
-            "this table is given for both the edges and the nodes. Give the labels' own table as nodes"
-        )
+        table.fail("this table is given for both the edges and the nodes. Give the labels' own table as nodes")
     if ends is None and (square := read_square(table, weight, options.decimal)):
         return square
     if table.names is None:
@@ -130,6 +128,4 @@ def _from_table(
 
 def _refuse_columns(title: str, options: NodeOptions) -> None:
     if options.names("nodes") or options.feature_table is not None:
-        raise InputError(
-            f"{title} brings its own labels and features. Leave out label, features and node_id."
-        )
+        raise InputError(f"{title} brings its own labels and features. Leave out label, features and node_id.")

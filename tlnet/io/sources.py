@@ -84,9 +84,7 @@ def _as_frame(source: Any, role: str) -> pd.DataFrame:
         return pd.DataFrame({source.index.name or "id": source.index, source.name or "label": source.array})
     frame = pd.DataFrame(source)
     # The row numbers that filtering leaves behind say nothing about an edge.
-    leftover = (
-        frame.index.dtype.kind == "i" and frame.index.name is None and not frame.index.equals(frame.columns)
-    )
+    leftover = frame.index.dtype.kind == "i" and frame.index.name is None and not frame.index.equals(frame.columns)
     return frame.reset_index(drop=True) if leftover and role in ("edges", "affiliations") else frame
 
 

@@ -164,9 +164,7 @@ class Table:
     def fail(self, message: str, row: Any = None, column: int | None = None) -> NoReturn:
         place = self.name if row is None else f"{self.name}, row {row}"
         if column is not None:
-            place += (
-                f", column {self.heading(column)!r}" if self.heading(column) else f", column {column + 1}"
-            )
+            place += f", column {self.heading(column)!r}" if self.heading(column) else f", column {column + 1}"
         raise InputError(f"{place}: {message}.")
 
     def refuse(self, bad: pd.Series, column: int, message: str) -> None:

@@ -67,8 +67,7 @@ def _looks(labels: list[Any]) -> dict[Any, dict[str, Any]]:
     if not set(families) <= set(METHODS) or len(set(families)) == 1:
         markers = "osD^vP*X<>" * len(labels)
         return {
-            label: {"color": c, "marker": m}
-            for label, c, m in zip(labels, colours(len(labels)), markers, strict=False)
+            label: {"color": c, "marker": m} for label, c, m in zip(labels, colours(len(labels)), markers, strict=False)
         }
     looks = {}
     for i, (label, family) in enumerate(zip(labels, families, strict=True)):

@@ -41,11 +41,7 @@ def draw(
     shown, xy = _place(network, positions, max_nodes)
     coloured = network if labels is None else network.with_labels(labels, classes=_classes(network, labels))
     Y, size = coloured.indicator[shown], _node_size(len(shown))
-    alpha = (
-        np.ones(len(shown))
-        if strength is None
-        else 0.2 + 0.8 * np.clip(np.asarray(strength, float)[shown], 0, 1)
-    )
+    alpha = np.ones(len(shown)) if strength is None else 0.2 + 0.8 * np.clip(np.asarray(strength, float)[shown], 0, 1)
     common = np.sort(np.argsort(-network.indicator.sum(axis=0), kind="stable")[: len(PALETTE)])
     common = common if len(network.classes) else np.arange(min(Y.shape[1], len(PALETTE)))
     colour = np.full(Y.shape[1], GREY, dtype=object)
@@ -56,9 +52,7 @@ def draw(
     nodes, classes = np.nonzero(Y)
     slices = pd.DataFrame({"place": (Y.cumsum(axis=1) - 1)[nodes, classes], "of": Y.sum(axis=1)[nodes]})
     for (place, of), rows in slices.groupby(["place", "of"]).indices.items():
-        wedge = (
-            "o" if of == 1 else MarkerStyle(Path.wedge(90 + 360 * place / of, 90 + 360 * (place + 1) / of))
-        )
+        wedge: Any = "o" if of == 1 else MarkerStyle(Path.wedge(90 + 360 * place / of, 90 + 360 * (place + 1) / of))
         fill = {"c": list(colour[classes[rows]]), "alpha": alpha[nodes[rows]], "linewidths": 0}
         if of > 1:
             # matplotlib fits any marker into its box; a slice must keep the radius of the whole circle.
@@ -106,12 +100,8 @@ def draw_edge_clusters(
     inside = clusters[clusters.u.isin(place.index) & clusters.v.isin(place.index)]
     palette = np.array(colours(clusters.cluster.max() + 1))
     ends = np.column_stack([place.reindex(inside.u), place.reindex(inside.v)])
-    ax.add_collection(
-        LineCollection(list(xy[ends]), colors=palette[inside.cluster], linewidths=2.5, zorder=1)
-    )
-    ax.scatter(
-        *xy.T, s=_node_size(len(shown)) * (1 if len(shown) <= NAMED_NODES else 0.4), c=LIGHT, edgecolors=GREY
-    )
+    ax.add_collection(LineCollection(list(xy[ends]), colors=palette[inside.cluster], linewidths=2.5, zorder=1))
+    ax.scatter(*xy.T, s=_node_size(len(shown)) * (1 if len(shown) <= NAMED_NODES else 0.4), c=LIGHT, edgecolors=GREY)
     return _finish(ax, network, shown, xy, title)
 
 

@@ -60,9 +60,7 @@ def colours(n: int) -> list[Any]:
     return PALETTE[:n] if n <= len(PALETTE) else sns.color_palette("viridis", n).as_hex()
 
 
-def panels(
-    n: int, columns: int = 3, size: tuple[float, float] = (3.4, 2.7), **options: Any
-) -> tuple[Figure, Any]:
+def panels(n: int, columns: int = 3, size: tuple[float, float] = (3.4, 2.7), **options: Any) -> tuple[Figure, Any]:
     """A figure of `n` panels of this size, and a flat array of their axes."""
     columns = min(n, columns)
     rows = -(-n // columns)

@@ -27,17 +27,13 @@ LARGE = 200_000  # nodes plus edges, past which only the quick methods are compa
 FEW_LABELS = 30
 
 
-def methods_for(
-    network: Network, source: Network | None = None, method: str = "AutoClassifier"
-) -> dict[str, Any]:
+def methods_for(network: Network, source: Network | None = None, method: str = "AutoClassifier") -> dict[str, Any]:
     """The methods worth comparing on this network, as `compare` takes them. `method` comes first."""
     chosen = next((name for name in METHODS if name.lower() == method.lower()), None)
     if chosen is None:
         raise ValueError(f"method must be one of {', '.join(METHODS)}, not {method!r}.")
     if not network.indicator.any():
-        raise ValueError(
-            "The network has no known labels. Give a node table as nodes, and its column as label."
-        )
+        raise ValueError("The network has no known labels. Give a node table as nodes, and its column as label.")
     small = network.n_nodes + network.n_edges <= LARGE
     applies = {
         "AutoClassifier": True,
@@ -65,9 +61,7 @@ def fit(methods: dict[str, Any], network: Network) -> Any:
     return model.fit(network, source=source)
 
 
-def cross_validate(
-    methods: dict[str, Any], network: Network, n_splits: int = 5, **options: Any
-) -> pd.DataFrame | None:
+def cross_validate(methods: dict[str, Any], network: Network, n_splits: int = 5, **options: Any) -> pd.DataFrame | None:
     """Hide each fold of the known labels in turn and score every method on it. None if there is one label."""
     if (n_known := int(network.indicator.any(axis=1).sum())) < 2:
         return None
@@ -120,15 +114,11 @@ def verdict(results: pd.DataFrame | None, network: Network) -> str:
         f"always answering {baseline} has {scores[BASELINE]:.0%}."
     ]
     if not clear.any():
-        sentences.insert(
-            0, "Nothing beats the majority class by more than chance: do not rely on these predictions."
-        )
+        sentences.insert(0, "Nothing beats the majority class by more than chance: do not rely on these predictions.")
     else:
         best = scores[clear].idxmax()
         if not clear[method]:
-            sentences.append(
-                f"That lead may be chance. {best}'s {scores[best]:.0%} is not: try it as the method."
-            )
+            sentences.append(f"That lead may be chance. {best}'s {scores[best]:.0%} is not: try it as the method.")
         elif summarize(results, baseline=method).droplevel("labelled").low[best] > 0:
             sentences.append(f"{best} does better still, at {scores[best]:.0%}: try it as the method.")
     if network.indicator.any(axis=0).sum() == 1:

@@ -19,9 +19,7 @@ def plot_classes(network: Network) -> Figure:
     ax.bar_label(ax.barh(range(len(counts)), counts, color="0.55"), fmt="{:,.0f}", padding=3)
     ax.set_yticks(range(len(counts)), [plain(name, 30) for name in counts.index])
     ax.xaxis.set_major_locator(MaxNLocator(6, integer=True))
-    part = (
-        f": the {len(counts)} largest of {len(network.classes):,}" if len(network.classes) > MAX_BARS else ""
-    )
+    part = f": the {len(counts)} largest of {len(network.classes):,}" if len(network.classes) > MAX_BARS else ""
     ax.set(xlabel="known nodes", title=f"Balance of the classes{part}")
     ax.margins(x=0.1)
     ax.grid(False)

@@ -27,9 +27,7 @@ def check_outputs(folder: str | Path, inputs: Iterable[Any]) -> list[Path]:
         if output.is_dir():
             raise ValueError(f"{output} is a folder. Move it, or choose another output folder with --out.")
         if output.exists() and any(file.exists() and output.samefile(file) for file in files):
-            raise ValueError(
-                f"{output} is an input and would be overwritten. Choose another folder with --out."
-            )
+            raise ValueError(f"{output} is an input and would be overwritten. Choose another folder with --out.")
     return outputs
 
 

@@ -52,7 +52,8 @@ def execute(run: Run, out: Path, synthetic: bool) -> Path:
             _keep(working, failed)
             message = re.sub(r"\x1b\[[0-9;]*m", "", f"{error.ename}: {error.evalue}")
             raise Refusal(
-                f"{run.path.stem} failed in cell [{error.exec_count}]:\n\n{message}\n\nThe cell and its traceback are in {failed}."
+                f"{run.path.stem} failed in cell [{error.exec_count}]:\n\n{message}\n\n"
+                f"The cell and its traceback are in {failed}."
             ) from error
         except DeadKernelError as error:
             raise Refusal(f"The kernel of {run.path.stem} died, most likely for lack of memory.") from error

@@ -39,9 +39,7 @@ class Parameter:
                     return number(text)
         if "str" in kinds or not any(kind in kinds for kind in ("bool", "int", "float")):
             return text
-        raise Refusal(
-            f"The parameter {self.name} takes {kinds}, such as {self.default!r}; {text!r} is not one."
-        )
+        raise Refusal(f"The parameter {self.name} takes {kinds}, such as {self.default!r}; {text!r} is not one.")
 
 
 def _kind(value: Any) -> str:

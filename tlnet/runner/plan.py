@@ -25,8 +25,7 @@ class Run:
         """Every piece of text among the values that the user gave, or among the defaults that remain."""
         defaults = [p.default for name, p in self.parameters.items() if name not in self.given]
         lists = [
-            value if isinstance(value, list) else [value]
-            for value in (self.given.values() if given else defaults)
+            value if isinstance(value, list) else [value] for value in (self.given.values() if given else defaults)
         ]
         return [item for items in lists for item in items if isinstance(item, str)]
 
@@ -38,16 +37,12 @@ def plan(names: list[str], settings: list[tuple[str, str]]) -> list[Run]:
         notebook = nbformat.read(path, as_version=4)
         parameters = parameters_of(notebook)
         given = {name: parameters[name].parse(text) for name, text in settings if name in parameters}
-        runs.append(
-            Run(path, parameters, dict(notebook.metadata.get("tlnet", {}).get("synthetic", {})), given)
-        )
+        runs.append(Run(path, parameters, dict(notebook.metadata.get("tlnet", {}).get("synthetic", {})), given))
     accepted = sorted({name for run in runs for name in run.parameters})
     for name, _ in settings:
         if name not in accepted:
             hint = "".join(f" Did you mean {close}?" for close in get_close_matches(name, accepted, 1))
-            raise Refusal(
-                f"Unknown parameter {name}.{hint} The parameters are: {', '.join(accepted) or 'none'}."
-            )
+            raise Refusal(f"Unknown parameter {name}.{hint} The parameters are: {', '.join(accepted) or 'none'}.")
     return runs
 
 
@@ -64,9 +59,7 @@ def _find(name: str) -> Path:
     for path in _available():
         if name in (path.name, path.stem, path.stem[3:]) or name.zfill(2) == path.stem[:2]:
             return path
-    raise Refusal(
-        f"There is no notebook {name}. These are tlnet's: {', '.join(p.stem for p in _available())}."
-    )
+    raise Refusal(f"There is no notebook {name}. These are tlnet's: {', '.join(p.stem for p in _available())}.")
 
 
 def missing_data(runs: list[Run]) -> str | None:
@@ -90,9 +83,7 @@ def output_folder(runs: list[Run], out: Path | None, synthetic: bool, update: bo
     """Only tlnet's own notebooks, unchanged and on the real data, may write where the committed files are."""
     as_committed = not synthetic and all(not run.given and run.path.parent == paths.NOTEBOOKS for run in runs)
     if update and not (as_committed and paths.IN_CHECKOUT):
-        raise Refusal(
-            "--update needs a checkout's notebooks, their default parameters and the real networks."
-        )
+        raise Refusal("--update needs a checkout's notebooks, their default parameters and the real networks.")
     if out is None:
         at_home = as_committed and paths.IN_CHECKOUT and Path.cwd().resolve() == paths.ROOT
         out = Path("figures" if at_home else "figures-synthetic" if synthetic else "results")

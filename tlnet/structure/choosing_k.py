@@ -78,7 +78,7 @@ def log_evidence(target: Network, X: sparse.csr_array | None, candidates: Sequen
     evidence = np.zeros((len(candidates), len(WEIGHTS)))
     if outputs < 1:
         return evidence
-    covariance = NOISE * np.eye(len(known)) + 10 + (0 if X is None else (X[known] @ X[known].T).toarray())
+    covariance = NOISE * np.eye(len(known)) + 10 + (0 if X is None else (X[known].astype(float) @ X[known].T).toarray())
     whiten = solve_triangular(np.linalg.cholesky(covariance), np.eye(len(known)), lower=True)
     Y = whiten @ Y
     for row, candidate in zip(evidence, candidates, strict=True):

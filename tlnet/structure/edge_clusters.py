@@ -74,7 +74,7 @@ def _k_means(
 
 def _seeds(u: np.ndarray, v: np.ndarray, k: int, rng: np.random.Generator) -> list[int]:
     """k random edges that share no node, as far as that is possible, so that no hub is split among many seeds."""
-    apart, others, taken = [], [], set[int]()
+    apart, others, taken = list[int](), list[int](), set[int]()
     for e in rng.choice(len(u), min(len(u), 10 * k), replace=False).tolist():
         if u[e] in taken or v[e] in taken:
             others.append(e)

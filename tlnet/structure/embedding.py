@@ -3,30 +3,11 @@
 Everything here is float32, and linear in the nodes and edges.
 """
 
-from typing import Any
-
 import numpy as np
-from numba import njit
 from scipy import sparse
 
-MAX_Z_SCORE = 5
-
-
-def multiply(A: Any, X: np.ndarray) -> np.ndarray:
-    """A X for a CSR matrix A and an X of any number of axes. Faster than SciPy on wide blocks."""
-    block = np.require(X.reshape(len(X), X[0].size), np.float32, ["C", "W", "E"])
-    out = np.zeros((A.shape[0], block.shape[1]), np.float32)
-    # Fixed types, so that the kernel is compiled only once.
-    indptr, indices = np.require(A.indptr, np.int64, "W"), np.require(A.indices, np.int32, "W")
-    _multiply(indptr, indices, np.require(A.data, np.float32, ["C", "W"]), block, out)
-    return out.reshape(A.shape[0], *X.shape[1:])
-
-
-def unit_rows(X: Any, power: float = 1.0) -> Any:
-    """X with each row divided by its length, or by a power of it. A row of zeros stays so."""
-    squares = X.power(2).sum(axis=1) if sparse.issparse(X) else np.einsum("ij,ij->i", X, X)
-    scale = np.where(squares > 1e-14, squares, np.inf) ** (-power / 2)
-    return sparse.diags_array(scale, format="csr") @ X if sparse.issparse(X) else X * scale[:, None]
+from tlnet.structure.content import unit_rows
+from tlnet.structure.products import multiply
 
 
 def centred(Z: np.ndarray) -> np.ndarray:
@@ -48,30 +29,6 @@ def sharpened(Z: np.ndarray) -> np.ndarray:
     """Z with each principal axis stretched by its own spread, as few labels can fix only the main ones."""
     values, vectors = principal_axes(Z)
     return centred(unit_rows(Z @ (vectors * values)))
-
-
-def scale_features(X: sparse.csr_array, idf: bool = True) -> sparse.csr_array:
-    """Features on one scale, whatever their units.
-
-    A column that most nodes fill, with more than one value, is a measurement and becomes a z-score. The other
-    columns are counts: they are damped by a logarithm, weighted by rarity if `idf`, and scaled to unit rows.
-    Each kind then weighs as much as its share of the entries.
-    """
-    (n, d), columns = X.shape, X.indices
-    filled, low, high = np.bincount(columns, minlength=d), np.full(d, np.inf), np.full(d, -np.inf)
-    np.minimum.at(low, columns, X.data)
-    np.maximum.at(high, columns, X.data)
-    measured = (filled > n / 2) & (high > low)
-    # A column with one value, whatever that is, says yes or no.
-    data = np.where((high == low)[columns], np.log(2), np.sign(X.data) * np.log1p(np.abs(X.data)))
-    rarity = 1 + np.log((1 + n) / (1 + filled)) if idf else 1
-    scaled = unit_rows(sparse.csr_array((data * (rarity * ~measured)[columns], columns, X.indptr), X.shape))
-    if measured.any():
-        share, Z = filled[measured].sum() / filled.sum(), X[:, measured].toarray()
-        Z = np.clip((Z - Z.mean(axis=0)) / Z.std(axis=0), -MAX_Z_SCORE, MAX_Z_SCORE)
-        place = sparse.eye_array(d, format="csr")[measured]
-        scaled = np.sqrt(1 - share) * scaled + sparse.csr_array(Z * np.sqrt(share / Z.shape[1])) @ place
-    return scaled.astype(np.float32)
 
 
 def topics(X: sparse.csr_array, k: int, rng: np.random.Generator) -> np.ndarray:
@@ -135,21 +92,3 @@ def _noise(n: int, k: int, rng: np.random.Generator) -> np.ndarray:
 def _orthonormal(Z: np.ndarray) -> np.ndarray:
     values, vectors = principal_axes(Z)
     return Z @ (vectors / values)
-
-
-@njit(cache=True, nogil=True, fastmath=True)
-def _multiply(
-    indptr: np.ndarray, indices: np.ndarray, data: np.ndarray, X: np.ndarray, out: np.ndarray
-) -> None:
-    for i in range(len(out)):
-        row, rest = out[i], indptr[i + 1] - (indptr[i + 1] - indptr[i]) % 4
-        # Four entries at a time, so that the row is read and written a quarter as often.
-        for e in range(indptr[i], rest, 4):
-            x0, x1, x2, x3 = X[indices[e]], X[indices[e + 1]], X[indices[e + 2]], X[indices[e + 3]]
-            w0, w1, w2, w3 = data[e], data[e + 1], data[e + 2], data[e + 3]
-            for c in range(len(row)):
-                row[c] += w0 * x0[c] + w1 * x1[c] + w2 * x2[c] + w3 * x3[c]
-        for e in range(rest, indptr[i + 1]):
-            other, weight = X[indices[e]], data[e]
-            for c in range(len(row)):
-                row[c] += weight * other[c]

@@ -13,6 +13,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from tlnet.network import Network
+from tlnet.structure.products import threads_for_rows
 from tlnet.structure.propagation import Propagation
 from tlnet.structure.updates import SOLVERS, Side
 
@@ -40,6 +41,7 @@ class Factors:
         return sum(P.squared_norm for P in self._operators) - self._gains
 
 
+@threads_for_rows()
 def factorize(
     target: Network,
     *,
@@ -78,9 +80,7 @@ def factorize(
     networks = [target] if source is None else [target, source]
     sizes = [network.n_nodes for network in networks]
     if not isinstance(k, Integral) or not 1 <= k <= min(sizes):
-        raise ValueError(
-            f"k must be a whole number from 1 to the smaller network's {min(sizes):,} nodes, not {k!r}."
-        )
+        raise ValueError(f"k must be a whole number from 1 to the smaller network's {min(sizes):,} nodes, not {k!r}.")
     if solver not in SOLVERS:
         raise ValueError(f"solver must be one of {list(SOLVERS)}, not {solver!r}.")
     if not beta >= 0 or max_iter < 1:
@@ -107,9 +107,7 @@ def factorize(
             break
     else:
         if rules.descends and tol > 0:
-            warnings.warn(
-                f"J was still falling after {max_iter} iterations.", ConvergenceWarning, stacklevel=2
-            )
+            warnings.warn(f"J was still falling after {max_iter} iterations.", ConvergenceWarning, stacklevel=2)
     F_s, R_s = (None, None) if source is None else (sides[1].F, sides[1].R)
     return Factors(sides[0].F, sides[0].R, F_s, R_s, A, int(k), len(gains), np.array(gains), operators)
 

@@ -16,9 +16,7 @@ MAX_DENSE_NODES = 15_000
 EXACT_NORM_NODES = 5_000
 
 
-def affinity_matrix(
-    network: Network, affinity: str = "edges", sigma: float | None = None
-) -> sparse.csr_array:
+def affinity_matrix(network: Network, affinity: str = "edges", sigma: float | None = None) -> sparse.csr_array:
     """The affinity W.
 
     "binary" is the paper's 0/1 matrix, and "edges" the network's weights: the same if it has none.
@@ -42,9 +40,7 @@ def affinity_matrix(
     squared = np.concatenate([(X[i] - X[j]).power(2).sum(axis=1) for i, j in blocks])
     if sigma is None:
         # Where most linked nodes are identical the median is zero, and only the others can set a scale.
-        sigma = np.median(np.sqrt(squared)) or (
-            np.median(np.sqrt(squared[squared > 0])) if squared.any() else 1
-        )
+        sigma = np.median(np.sqrt(squared)) or (np.median(np.sqrt(squared[squared > 0])) if squared.any() else 1)
     return sparse.csr_array((W.data * np.exp(-squared / (2 * sigma**2)), W.indices, W.indptr), shape=W.shape)
 
 
@@ -118,9 +114,7 @@ class Propagation:
             yield Y
             if np.abs(Y - previous).max() <= tol:
                 return
-        warnings.warn(
-            f"Algorithm 1 had not settled after {max_iter} iterations.", ConvergenceWarning, stacklevel=2
-        )
+        warnings.warn(f"Algorithm 1 had not settled after {max_iter} iterations.", ConvergenceWarning, stacklevel=2)
 
     def toarray(self, dtype: Any = np.float64) -> np.ndarray:
         """P itself, for a toy or for PICA. Refused past `MAX_DENSE_NODES` nodes."""

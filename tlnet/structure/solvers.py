@@ -11,7 +11,7 @@ from scipy import sparse
 from scipy.sparse.linalg import splu
 
 from tlnet.network import Network
-from tlnet.structure.threads import over_rows
+from tlnet.structure.products import Rows, add_row_product, over_rows
 
 # Eliminating trees and chains adds no fill, and leaves at most two nodes for each independent cycle.
 # Up to this many cycles even a dense remainder factors in a moment; past it, trying may take minutes.
@@ -52,7 +52,7 @@ class Chebyshev:
 
     def solve(self, B: np.ndarray, tol: float, reach: int) -> np.ndarray:
         data = np.multiply(self.L.data, self.alpha, dtype=B.dtype)
-        alpha_L = sparse.csr_array((data, self.L.indices, self.L.indptr), shape=self.L.shape)
+        alpha_L = Rows(self.L.indptr, self.L.indices, data)
         previous, X, omega = np.zeros(B.shape, B.dtype), B.copy(), 2.0
         for _ in range(max(self.steps(tol) - 1, reach and reach + SETTLING_STEPS)):
             omega = 1 / (1 - self.alpha**2 * omega / 4)
@@ -115,12 +115,7 @@ def _step(
     stop: int,
 ) -> None:
     """out ← out + ω (αL X + B − out), where `out` holds the iterate before X."""
-    width = X.shape[1]
-    # Unsigned indices spare numba a check for negative ones, which would stop it from vectorising.
     for i in range(np.uint32(start), np.uint32(stop)):
-        for c in range(width):
+        for c in range(X.shape[1]):
             out[i, c] += omega * (B[i, c] - out[i, c])
-        for e in range(indptr[i], indptr[i + 1]):
-            j, weight = np.uint32(indices[e]), omega * data[e]
-            for c in range(width):
-                out[i, c] += weight * X[j, c]
+        add_row_product(indptr, indices, data, i, X, out, i, omega)

@@ -105,9 +105,7 @@ class ProjectedGradient:
 
     def update_A(self, A: np.ndarray, sides: list[Side], beta: float) -> np.ndarray:
         pull = sum(side.FPR for side in sides)
-        unit = (
-            sum(np.outer(side.FF.diagonal(), side.RR.diagonal()) for side in sides) + beta + 1e-12
-        ) ** -0.5
+        unit = (sum(np.outer(side.FF.diagonal(), side.RR.diagonal()) for side in sides) + beta + 1e-12) ** -0.5
         V = A + 0.1 * unit
         bound = _curvature(V, sides, beta) / V + 1e-20
         for _ in range(A_STEPS):

@@ -31,9 +31,7 @@ class Folds:
         sizes = Y.sum(axis=1, keepdims=True)
         self.n_nodes, self.rows, self.shown = network.n_nodes, rows, shown
         # A node with many labels says more in all than a node with one, but less about each.
-        self.labels = (Y / np.sqrt(sizes) / np.sqrt(sizes).mean()).astype(np.float32)[:, None] * shown[
-            ..., None
-        ]
+        self.labels = (Y / np.sqrt(sizes) / np.sqrt(sizes).mean()).astype(np.float32)[:, None] * shown[..., None]
         held_out, self.copy = np.nonzero(scored)
         self.hidden, self.truth = rows[held_out], (Y / sizes)[held_out]
         counts = self.labels.sum(axis=0)
@@ -59,9 +57,7 @@ class Folds:
         rows = rng.permutation(np.flatnonzero(network.known))[: 2 * ENOUGH_NODES]
         n_shown, copies = min(n_shown, len(rows) // 2), _affordable(network)
         rank = rng.random((len(rows), copies)).argsort(axis=0)
-        return cls(
-            network, rows, rank < n_shown, (rank >= n_shown) & (rank < n_shown + ENOUGH_NODES // copies)
-        )
+        return cls(network, rows, rank < n_shown, (rank >= n_shown) & (rank < n_shown + ENOUGH_NODES // copies))
 
     def teachable(self, covered: np.ndarray | bool = False) -> np.ndarray:
         """The held-out nodes with a class that their copy shows, or that is `covered` by a source.

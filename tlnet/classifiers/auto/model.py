@@ -14,7 +14,7 @@ from tlnet.classifiers.auto.blend import Guess, blend, default_guesses
 from tlnet.classifiers.auto.folds import Folds
 from tlnet.classifiers.auto.transfer import Gift, gift
 from tlnet.classifiers.auto.views import PRIOR, views
-from tlnet.classifiers.base import NetworkClassifier
+from tlnet.classifiers.base import NetworkClassifier, in_informed_component
 from tlnet.classifiers.calibration import Calibration
 from tlnet.network import Network
 
@@ -93,11 +93,7 @@ class AutoClassifier(NetworkClassifier):
         return scores
 
     def _reached(self, target: Network) -> np.ndarray:
-        """The nodes whose component has a known node or any features."""
-        informed, components = target.known.to_numpy(), target.components
-        if target.features is not None:
-            informed = informed | (np.diff(target.features.indptr) > 0)
-        return (np.bincount(components, informed) > 0)[components]
+        return in_informed_component(target)
 
     def _calibrate(self) -> Calibration:
         # The held-out scores are at hand, so nothing is fitted again.
@@ -108,9 +104,7 @@ class AutoClassifier(NetworkClassifier):
 
     def _repr_html_(self) -> str:
         tables = [self.explain(), self.sources_] if hasattr(self, "scores_") else []
-        return super()._repr_html_() + "".join(
-            t.to_html(float_format="{:.2f}".format) for t in tables if len(t)
-        )
+        return super()._repr_html_() + "".join(t.to_html(float_format="{:.2f}".format) for t in tables if len(t))
 
 
 def _by_name(source: Any) -> dict[str, Network]:
@@ -127,9 +121,7 @@ def _by_name(source: Any) -> dict[str, Network]:
     return dict(zip(names, networks, strict=True))
 
 
-def _view_table(
-    weights: pd.Series, found: dict[str, np.ndarray], X: np.ndarray, Y: np.ndarray
-) -> pd.DataFrame:
+def _view_table(weights: pd.Series, found: dict[str, np.ndarray], X: np.ndarray, Y: np.ndarray) -> pd.DataFrame:
     spread = weights * [view[:: 1 + len(view) // 5_000].std(axis=1).mean() for view in found.values()]
     hits = Y[np.arange(len(Y)), X.argmax(axis=2)] > 0
     alone = hits.mean(axis=1) if len(Y) else np.nan

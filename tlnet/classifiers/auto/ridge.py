@@ -7,7 +7,7 @@ import numpy as np
 from scipy import linalg, sparse
 
 from tlnet.classifiers.auto.folds import Folds
-from tlnet.structure.embedding import multiply
+from tlnet.structure.products import multiply
 
 PENALTY = 2.0
 N_STEPS = 12
@@ -37,9 +37,7 @@ def ridge(Z: Any, folds: Folds) -> np.ndarray:
     held_out = np.empty(folds.truth.shape, np.float32)
     for f in np.unique(folds.copy):
         held_out[folds.copy == f] = Z[folds.hidden[folds.copy == f]] @ coefficients[:, f]
-    return np.concatenate([Z @ coefficients[:, 0], held_out]) - folds.of_copies(
-        np.tensordot(mean, coefficients, 1)
-    )
+    return np.concatenate([Z @ coefficients[:, 0], held_out]) - folds.of_copies(np.tensordot(mean, coefficients, 1))
 
 
 def centred_products(X: sparse.csr_array, mean: np.ndarray) -> tuple[Linear, Linear]:

@@ -9,7 +9,7 @@ from scipy.special import softmax
 from tlnet.classifiers.auto.ridge import centred_products, least_squares
 from tlnet.classifiers.auto.views import PRIOR, standardized
 from tlnet.network import Network
-from tlnet.structure.embedding import scale_features
+from tlnet.structure.content import scale_features
 from tlnet.structure.propagation import Propagation
 
 # Stronger than within one network: what is peculiar to the source does not carry over.

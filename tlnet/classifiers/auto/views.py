@@ -13,7 +13,9 @@ from tlnet.classifiers.auto.folds import Folds
 from tlnet.classifiers.auto.ridge import ridge
 from tlnet.network import Network
 from tlnet.structure import embedding
-from tlnet.structure.embedding import centred, gaussian_map, multiply, sharpened, unit_rows
+from tlnet.structure.content import scale_features, scaled_features, unit_rows
+from tlnet.structure.embedding import centred, gaussian_map, sharpened
+from tlnet.structure.products import multiply
 from tlnet.structure.propagation import Propagation, normalized_adjacency
 
 PRIOR = "class prior"
@@ -47,11 +49,11 @@ def feature_descriptions(network: Network, seed: int) -> dict[str, Any]:
 
     def describe(X: sparse.csr_array) -> dict[str, Any]:
         rng, W = np.random.default_rng(seed), network.adjacency
-        T = embedding.topics(embedding.scale_features(X), _width(network, N_TOPICS), rng)
+        T = embedding.topics(scale_features(X), _width(network, N_TOPICS), rng)
         if not T.size:
             return {}
         found = {
-            "features": embedding.scale_features(X, idf=False),
+            "features": scaled_features(network),
             "topics": sharpened(centred(unit_rows(T))),
         }
         if X.shape[1] <= N_TOPICS:
@@ -80,9 +82,7 @@ def graph_descriptions(network: Network, seed: int) -> dict[str, Any]:
         leading = centred(unit_rows(E * np.einsum("ij,ij->j", E, E)))
         return {
             "position": centred(unit_rows(E, power=0.5)),
-            "similar position": centred(
-                gaussian_map(leading, _width(network, k * N_LANDMARKS // N_POSITIONS), rng)
-            ),
+            "similar position": centred(gaussian_map(leading, _width(network, k * N_LANDMARKS // N_POSITIONS), rng)),
             "side": centred(unit_rows(embedding.positions(W, min(k, N_SIDES), rng, sign=-1), power=0.5)),
             "role": centred(gaussian_map(centred(embedding.roles(W)) * 0.7, N_ROLES, rng)),
         }
