@@ -12,7 +12,7 @@ NOTEBOOKS = sorted(path.stem for path in paths.NOTEBOOKS.glob("*.ipynb"))
 
 
 @pytest.mark.parametrize("name", NOTEBOOKS)
-def test_a_notebook_runs_on_the_built_in_networks(name, tmp_path, monkeypatch):
+def test_a_notebook_runs_on_the_built_in_networks(name, tmp_path, monkeypatch, capsys):
     (run,) = plan([name], [])
     run.given = run.stand_ins
     assert not set(run.words(True) + run.words(False)) & set(catalog().dataset), "it would download"
@@ -20,6 +20,7 @@ def test_a_notebook_runs_on_the_built_in_networks(name, tmp_path, monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
     monkeypatch.chdir(tmp_path)
     assert main(["run", name, "--synthetic"]) == 0
+    assert ("majority class" in capsys.readouterr().out) == name.startswith("11")
     figures = list((tmp_path / "figures-synthetic").glob("*.png"))
     assert figures and all(figure.with_suffix(".csv").exists() for figure in figures)
 

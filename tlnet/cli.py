@@ -48,7 +48,7 @@ def main(argv: list[str] | None = None) -> int:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from tlnet.runner.execute import execute
+    from tlnet.runner.execute import announcements, execute
     from tlnet.runner.plan import missing_data, output_folder, plan
 
     runs, synthetic = plan(arguments.notebooks, arguments.settings), arguments.synthetic
@@ -62,7 +62,7 @@ def run(arguments: argparse.Namespace) -> None:
         copy = execute(each, out, synthetic)
         if arguments.update:
             shutil.copyfile(copy, each.path)
-        print(f"  done in {time.perf_counter() - start:.0f} s", flush=True)
+        print(f"{announcements(copy)}  done in {time.perf_counter() - start:.0f} s", flush=True)
     print(f"The {'synthetic ' * synthetic}results are in {out}, and the executed notebooks in {out / 'executed'}.")
 
 

@@ -22,6 +22,12 @@ def test_curves_show_the_mean_and_the_table_is_saved_beside_them(tmp_path, monke
     assert pd.read_csv(tmp_path / "f.csv").equals(results) and (tmp_path / "f.png").exists()
 
 
+def test_a_saved_table_holds_no_formula(tmp_path, monkeypatch):
+    monkeypatch.setenv("TLNET_OUT", str(tmp_path))
+    plots.save(plt.figure(), "f", pd.DataFrame({"=a": ["@b", "-5"]}, ["+c", "d"]))
+    assert (tmp_path / "f.csv").read_text().split() == [",'=a", "'+c,'@b", "d,-5"]
+
+
 def test_a_large_network_is_drawn_in_part_with_a_short_legend():
     net = tlnet.datasets.generate(5000, n_classes=30, labels_per_node=2).keep_labels(range(1000))
     ax = plots.predictions(tlnet.WvRN().fit(net), max_nodes=100).axes[0]

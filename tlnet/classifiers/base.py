@@ -79,6 +79,15 @@ class NetworkClassifier(BaseEstimator):
         chosen[known] = target.indicator[known]
         return self._frame(chosen)
 
+    def class_counts(self) -> pd.DataFrame:
+        """For each class, how many nodes were known to have it and how many others were given it."""
+        predicted, target = self.predict(), self.network_
+        predicted = predicted[~target.known.to_numpy()]
+        counts = predicted.sum() if target.multilabel else predicted.value_counts()
+        table = pd.DataFrame({"known": target.indicator.sum(axis=0)}, target.classes.rename("class"))
+        table["predicted"] = counts.reindex(table.index, fill_value=0)
+        return table.sort_values("known", ascending=False, kind="stable")
+
     def _score(self, target: Network, source: Any) -> np.ndarray:
         """The raw (nodes, classes) scores, larger for likelier classes."""
         raise NotImplementedError
@@ -155,19 +164,10 @@ class NetworkClassifier(BaseEstimator):
         title = f"<code>{escape(repr(self))}</code>"
         if not hasattr(self, "scores_"):
             return title
-        target, unknown = self.network_, ~self.network_.known.to_numpy()
-        predicted = self.predict()[unknown]
-        counts = predicted.sum() if target.multilabel else predicted.value_counts()
-        table = pd.DataFrame(
-            {
-                "known": target.indicator.sum(axis=0),
-                "predicted": counts.reindex(target.classes, fill_value=0),
-            },
-            target.classes,
-        )
         return (
-            f"<p>{title} fitted on {escape(repr(target))}.<br>"
-            f"Nodes that no evidence reached: {self.no_evidence_.sum():,}.</p>{table.to_html(max_rows=20)}"
+            f"<p>{title} fitted on {escape(repr(self.network_))}.<br>"
+            f"Nodes that no evidence reached: {self.no_evidence_.sum():,}.</p>"
+            f"{self.class_counts().to_html(max_rows=20)}"
         )
 
 

@@ -6,6 +6,8 @@ from pathlib import Path
 import pandas as pd
 from matplotlib.figure import Figure
 
+from tlnet.io.spreadsheet import as_text
+
 
 def output_folder() -> Path:
     """The folder that `tlnet run` chose; `results` in a live notebook, so committed figures are never touched."""
@@ -22,4 +24,4 @@ def save(fig: Figure, name: str, table: pd.DataFrame | pd.Series) -> None:
     # Timings differ from run to run, and no figure is drawn from them.
     table = pd.DataFrame(table).drop(columns="seconds", errors="ignore")
     labelled_rows = any(table.index.names) or not pd.api.types.is_integer_dtype(table.index)
-    table.to_csv(folder / f"{name}.csv", index=labelled_rows, float_format="%.6g")
+    as_text(table).to_csv(folder / f"{name}.csv", index=labelled_rows, float_format="%.6g")

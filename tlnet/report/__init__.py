@@ -2,13 +2,12 @@
 
 from tlnet.report.comparison import chance_agreement, cross_validate, fit, methods_for, score_table, verdict
 from tlnet.report.figures import plot_classes, plot_scores
-from tlnet.report.predictions import class_table, prediction_table
+from tlnet.report.predictions import prediction_table
 from tlnet.report.writing import check_outputs, write_results
 
 __all__ = [
     "chance_agreement",
     "check_outputs",
-    "class_table",
     "cross_validate",
     "fit",
     "methods_for",

@@ -1,14 +1,12 @@
 """A fitted model's answers as a table, and as a CSV file that a spreadsheet opens safely."""
 
 import csv
-import re
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-# What a spreadsheet would run as a formula; a plain number such as -5 is none.
-FORMULA = re.compile(r"(?![-+]\d+(\.\d+)?\Z)'*\s*[-+=@]")
+from tlnet.io.spreadsheet import as_text
 
 
 def prediction_table(model: Any) -> pd.DataFrame:
@@ -41,24 +39,10 @@ def prediction_table(model: Any) -> pd.DataFrame:
     )
 
 
-def class_table(model: Any) -> pd.DataFrame:
-    """For each class, how many nodes were known to have it and how many others were given it."""
-    network = model.network_
-    predicted = model.predict()[~network.known.to_numpy()]
-    counts = predicted.sum() if network.multilabel else predicted.value_counts()
-    table = pd.DataFrame({"known": network.indicator.sum(axis=0)}, network.classes.rename("class"))
-    return table.assign(predicted=counts.reindex(table.index, fill_value=0)).sort_values(
-        "known", ascending=False, kind="stable"
-    )
-
-
 def as_csv(table: pd.DataFrame) -> bytes:
     """Text that a spreadsheet would run, such as =1+1, gets a leading apostrophe; all else is unchanged."""
-    safe = {
-        column: [f"'{text}" if FORMULA.match(text) else text for text in map(str, table[column].tolist())]
-        for column in ("id", "label")
-    }
+    safe = as_text(table.assign(**{column: list(map(str, table[column].tolist())) for column in ("id", "label")}))
     # Quotes keep a cell whole in spreadsheets that split at semicolons.
-    text = table.assign(**safe).to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+    text = safe.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
     # Excel needs the byte-order mark to recognise UTF-8.
     return text.encode("ascii" if text.isascii() else "utf-8-sig")

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 
 import tlnet
 from tlnet.report.comparison import score_table, verdict
-from tlnet.report.predictions import as_csv, class_table, prediction_table
+from tlnet.report.predictions import as_csv, prediction_table
 
 OUTPUTS = ("predictions.csv", "report.html")
 MAX_ROWS = 100
@@ -75,7 +75,7 @@ def _page(
         facts=network.summary().drop("cleaned").fillna("not known"),
         scores=scores,
         n_folds=0 if results is None else results.split.nunique(),
-        classes=class_table(model),
+        classes=model.class_counts(),
         n_predicted=int((~table.given).sum()),
         n_unreached=int((~table.evidence).sum()),
         doubtful=doubtful.head(MAX_ROWS).set_index("id")[["label", "probability"]],

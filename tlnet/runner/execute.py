@@ -62,6 +62,12 @@ def execute(run: Run, out: Path, synthetic: bool) -> Path:
     return copy
 
 
+def announcements(copy: Path) -> str:
+    """What the cells tagged "announce" printed: the findings that someone at a terminal must not miss."""
+    cells = [cell for cell in nbformat.read(copy, as_version=4).cells if "announce" in cell.metadata.get("tags", [])]
+    return "".join(output.text for cell in cells for output in cell.outputs if output.get("name") == "stdout")
+
+
 def _keep(working: Path, destination: Path) -> None:
     """Save without timings, paths or the state of widgets, which mean nothing once the kernel is gone."""
     notebook: Any = nbformat.read(working, as_version=4)
