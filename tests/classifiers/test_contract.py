@@ -41,8 +41,8 @@ def check_promises(model, target):
     assert np.array_equal(predicted[known], target.labels[known]) and np.array_equal(
         proba[known], target.indicator[known]
     )
-    inferred = ~known & ~model.no_evidence_
-    order = np.argsort(model.scores_[inferred].to_numpy(), axis=1)
+    inferred = ~known
+    order = np.lexsort((proba[inferred].to_numpy(), model.scores_[inferred].to_numpy()), axis=1)
     assert (np.diff(np.take_along_axis(proba[inferred].to_numpy(), order, axis=1)) >= -1e-12).all()
     assert np.allclose(proba[model.no_evidence_], model.prior_)
     if target.multilabel:

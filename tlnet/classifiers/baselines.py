@@ -8,7 +8,13 @@ from tlnet.classifiers.base import NetworkClassifier
 from tlnet.network import Network
 
 
-class Prior(NetworkClassifier):
+class _Uninformed(NetworkClassifier):
+    def _n_labels(self) -> np.ndarray:
+        """With nothing to tell nodes apart, each gets the usual number of labels."""
+        return np.full(self.network_.n_nodes, round(self.prior_.sum()))
+
+
+class Prior(_Uninformed):
     """Ranks the classes by their frequency among the known nodes: the majority class comes first.
 
     Examples
@@ -26,11 +32,8 @@ class Prior(NetworkClassifier):
     def _probabilities(self) -> np.ndarray:
         return self.scores_.to_numpy()
 
-    def _n_labels(self) -> np.ndarray:
-        return np.full(self.network_.n_nodes, round(self.prior_.sum()))
 
-
-class Random(NetworkClassifier):
+class Random(_Uninformed):
     """Ranks the classes at random for each node (Wang and Sukthankar 2013, slide 18).
 
     Examples

@@ -52,7 +52,8 @@ class EdgeCluster(NetworkClassifier):
         for c in np.flatnonzero(Y.any(axis=0) & ~Y.all(axis=0)):
             svm = LinearSVC(C=self.C, dual=False).fit(train, Y[:, c])
             coef[:, c], intercept[c] = svm.coef_[0], svm.intercept_[0]
-        return X @ coef + intercept
+        # Where there is no evidence, margins in the order of the prior.
+        return np.where((self._reached(target) | known)[:, None], X @ coef + intercept, self.prior_.to_numpy() - 1)
 
     def _strengths(self) -> np.ndarray:
         return expit(3 * self.scores_.to_numpy())

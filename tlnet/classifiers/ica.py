@@ -123,6 +123,7 @@ class ICA(NetworkClassifier):
             message = f"{changed:,} labels still changed in sweep {self.max_iter}; max_iter allows more."
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
         proba = expit(scores) if target.multilabel else softmax(scores, axis=1)
+        proba[~self._reached(target)] = self.prior_
         proba[known] = target.indicator[known]
         return proba
 

@@ -47,7 +47,10 @@ class RelaxationClassifier(NetworkClassifier):
         if self.max_iter < 1 or self.tol < 0:
             raise ValueError("max_iter must be at least 1, and tol zero or more.")
         W, known, tol = target.adjacency, target.known.to_numpy(), float(self.tol)
-        scores = target.indicator.astype(float)
+        # Classes that nobody has change nothing, and round the width up to whole vector instructions.
+        n_classes = len(target.classes)
+        scores = np.zeros((target.n_nodes, n_classes + (-n_classes % 8 if n_classes > 16 else 0)))
+        scores[:, :n_classes] = target.indicator
         previous, history = scores.copy(), [scores.copy()] if self.keep_history else []
         no_rows = Rows(np.zeros(0, np.int32), np.zeros(0, np.int32), np.zeros(0))
         SF, reference, intersect = tilt or Tilt(no_rows, lambda scores, iteration: scores[:0], False)
@@ -60,8 +63,8 @@ class RelaxationClassifier(NetworkClassifier):
                 history.append(scores.copy())
             if self.tol and not moving:
                 break
-        self.history_ = [self._frame(scores) for scores in history]
-        return scores
+        self.history_ = [self._frame(scores[:, :n_classes]) for scores in history]
+        return scores[:, :n_classes]
 
 
 @njit(cache=True, nogil=True, fastmath=True)

@@ -9,6 +9,8 @@ import numpy as np
 from numba import njit
 from scipy import sparse
 
+from tlnet.structure.prefetch import ahead, prefetch
+
 AGGREGATES = ("count", "mode", "proportion")
 
 
@@ -142,7 +144,17 @@ def _linear_sweep(
     multilabel: bool,
 ) -> int:
     changed, relational = 0, np.empty(state.shape[1])
-    for i in order:
+    for position, i in enumerate(order):
+        # In three stages, since each address is found through the one before.
+        far, nearer, near = ahead(order, position, 12), ahead(order, position, 8), ahead(order, position, 3)
+        prefetch(indptr, far)
+        prefetch(indices, indptr[nearer])
+        prefetch(data, indptr[nearer])
+        prefetch(fixed, nearer)
+        prefetch(scores, nearer)
+        prefetch(state, nearer)
+        for e in range(indptr[near], indptr[near + 1]):
+            prefetch(state, indices[e])
         _aggregate(indptr, indices, data, state, i, how, relational)
         for c in range(len(relational)):
             scores[i, c] = fixed[i, c]

@@ -96,7 +96,8 @@ class TrICA(ICA):
             S = self._weigh(target, source, factors)
         self.F_ = pd.DataFrame(factors[self.k_], target.nodes, copy=True)
         if self.weight == "auto":
-            return FEATURE_LENGTH * self.weight_ * S
+            # A weight of one makes S as long as the features or, if there are none, half a relational row.
+            return (0.5 if target.features is None else FEATURE_LENGTH) * self.weight_ * S
         self.weight_ = float(self.weight)
         return self.weight_ * factors[self.k_]
 

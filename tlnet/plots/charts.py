@@ -64,7 +64,7 @@ def curves(
 
 def _looks(labels: list[Any]) -> dict[Any, dict[str, Any]]:
     families = [str(label).replace(",", " ").partition(" ")[0] for label in labels]
-    if not set(families) <= set(METHODS) or len(set(families)) == 1:
+    if not set(families) <= set(METHODS):
         markers = "osD^vP*X<>" * len(labels)
         return {
             label: {"color": c, "marker": m} for label, c, m in zip(labels, colours(len(labels)), markers, strict=False)

@@ -11,8 +11,10 @@ import numpy as np
 import pandas as pd
 from numba import njit
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components, dijkstra
 
 from tlnet.network import Network
+from tlnet.structure.prefetch import LOOK_AHEAD, ahead, prefetch
 
 
 def cluster_edges(
@@ -20,7 +22,8 @@ def cluster_edges(
 ) -> pd.DataFrame:
     """k-means on the edges under cosine similarity: one row an edge, with its ends `u`, `v` and its `cluster`.
 
-    Clusters grow from random seed edges. A component that holds no seed joins the smallest cluster, whole.
+    Clusters grow from random seed edges. Edges that none reaches join the nearest, and a component that holds no
+    seed joins a small cluster, whole.
     There are never more clusters than edges. Weights play no part.
 
     Examples
@@ -60,16 +63,30 @@ def _k_means(
         return u, v, np.zeros(0, np.int32), k
     cluster = np.full(len(u), -1, np.int32)
     cluster[_seeds(u, v, k, np.random.default_rng(random_state))] = np.arange(k)
+    # Room for SF, made once and by NumPy, whose large arrays get huge pages and so quicker random access.
+    room = np.empty(W.nnz, np.int32), np.empty(W.nnz, np.float32), np.empty(W.shape[0], np.int32)
     for _ in range(max_iter):
-        if _reassign(u, v, cluster, W.indptr, k) <= 0.002 * len(u):
+        if _reassign(u, v, cluster, W.indptr, k, *room) <= 0.002 * len(u):
             break
-    _spread_to_the_rest(u, v, cluster, W.indptr, W.indices)
-    sizes, left = np.bincount(cluster[cluster >= 0], minlength=k), cluster < 0
-    if left.any():
-        # Dealt out in turn, smallest cluster first, so that unrelated components do not all share one.
-        component = np.unique(network.components[u[left]], return_inverse=True)[1]
-        cluster[left] = np.argsort(sizes, kind="stable")[component % k]
+    if (left := np.flatnonzero(cluster < 0)).size:
+        _place_the_rest(u, v, cluster, left, k)
     return u, v, cluster, k
+
+
+def _place_the_rest(u: np.ndarray, v: np.ndarray, cluster: np.ndarray, left: np.ndarray, k: int) -> None:
+    """Give a cluster to the edges `left`, which were too far from any seed for the iterations to reach."""
+    nodes, ends = np.unique(np.r_[u[left], v[left]], return_inverse=True)
+    first, second = ends.astype(np.int32).reshape(2, -1)
+    rest = sparse.csr_array((np.ones(len(left)), (first, second)), shape=(len(nodes), len(nodes)))
+    touching, placed = np.full(max(u.max(), v.max()) + 1, -1), cluster >= 0
+    touching[u[placed]] = touching[v[placed]] = cluster[placed]
+    # Components with no seed are dealt out in turn, smallest cluster first, so that they do not all share one.
+    by_size = np.argsort(np.bincount(cluster[placed], minlength=k), kind="stable")
+    chosen = by_size[connected_components(rest, directed=False)[1] % k]
+    if (border := np.flatnonzero(touching[nodes] >= 0)).size:
+        nearest = dijkstra(rest, False, border, return_predecessors=True, min_only=True)[2]
+        chosen[nearest >= 0] = touching[nodes[nearest[nearest >= 0]]]
+    cluster[left] = chosen[first]
 
 
 def _seeds(u: np.ndarray, v: np.ndarray, k: int, rng: np.random.Generator) -> list[int]:
@@ -87,11 +104,23 @@ def _seeds(u: np.ndarray, v: np.ndarray, k: int, rng: np.random.Generator) -> li
 
 
 @njit(cache=True, nogil=True)
-def _reassign(u: np.ndarray, v: np.ndarray, cluster: np.ndarray, indptr: np.ndarray, k: int) -> int:
+def _reassign(
+    u: np.ndarray,
+    v: np.ndarray,
+    cluster: np.ndarray,
+    indptr: np.ndarray,
+    k: int,
+    ids: np.ndarray,
+    share: np.ndarray,
+    ends: np.ndarray,
+) -> int:
     """One k-means iteration: compute the centroids, move each edge to its nearest, and count the moves."""
     # SF by rows: node i's clusters are ids[indptr[i] : ends[i]], with their similarities in `share`.
-    ids, share, ends = np.empty(indptr[-1], np.int32), np.empty(indptr[-1], np.float32), indptr[:-1].copy()
+    for i in range(len(ends)):
+        ends[i] = indptr[i]
     for e in range(len(u)):
+        prefetch(ends, ahead(v, e, 2 * LOOK_AHEAD))
+        prefetch(ids, ends[ahead(v, e, LOOK_AHEAD)])
         if cluster[e] >= 0:
             for i in (u[e], v[e]):
                 ids[ends[i]] = cluster[e]
@@ -122,6 +151,11 @@ def _reassign(u: np.ndarray, v: np.ndarray, cluster: np.ndarray, indptr: np.ndar
             if share[p] > top_of_u:
                 best_of_u, top_of_u = ids[p], share[p]
         while e < len(u) and u[e] == i:
+            far, near = ahead(v, e, LOOK_AHEAD), indptr[ahead(v, e, LOOK_AHEAD // 2)]
+            prefetch(indptr, far)
+            prefetch(ends, far)
+            prefetch(ids, near)
+            prefetch(share, near)
             best, top = best_of_u, top_of_u
             for p in range(indptr[v[e]], ends[v[e]]):
                 # A tie goes to the quieter end, whose few links say more about this one.
@@ -133,26 +167,3 @@ def _reassign(u: np.ndarray, v: np.ndarray, cluster: np.ndarray, indptr: np.ndar
         for p in range(indptr[i], ends[i]):
             at_u[ids[p]] = 0
     return moved
-
-
-@njit(cache=True, nogil=True)
-def _spread_to_the_rest(
-    u: np.ndarray, v: np.ndarray, cluster: np.ndarray, indptr: np.ndarray, indices: np.ndarray
-) -> None:
-    """Edges too far from any seed for the iterations to reach join the nearest cluster, breadth first."""
-    nearest, queue = np.full(len(indptr) - 1, -1), np.empty(len(indptr) - 1, np.int32)
-    head = tail = 0
-    for e in range(len(u)):
-        for i in (u[e], v[e]):
-            if cluster[e] >= 0 and nearest[i] < 0:
-                nearest[i], queue[tail] = cluster[e], i
-                tail += 1
-    while head < tail:
-        for j in indices[indptr[queue[head]] : indptr[queue[head] + 1]]:
-            if nearest[j] < 0:
-                nearest[j], queue[tail] = nearest[queue[head]], j
-                tail += 1
-        head += 1
-    for e in range(len(u)):
-        if cluster[e] < 0:
-            cluster[e] = nearest[u[e]]

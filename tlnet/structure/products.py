@@ -10,17 +10,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.linalg  # noqa: F401  Loads SciPy's own BLAS, so that `thread_pools` sees it.
-from llvmlite import ir
-from numba import njit, types
-from numba.extending import intrinsic
+from numba import njit
 from threadpoolctl import ThreadpoolController
+
+from tlnet.structure.prefetch import LOOK_AHEAD, ahead, prefetch
 
 # Starting a thread pays only for about this many multiplications.
 WORK_PER_THREAD = 1_000_000
 # Visiting a row costs about as much as this many of its entries.
 ROW_COST = 4
-# How many entries ahead to ask for a row of X, and the bytes that one request brings.
-LOOK_AHEAD, CACHE_LINE = 24, 64
 
 thread_pools = cache(ThreadpoolController)
 _lent = ContextVar("threads taken from BLAS", default=0)
@@ -113,28 +111,11 @@ def add_row_product(
 ) -> None:
     """out[to] += scale · A[i] X. Unsigned indices spare numba a check for negative ones."""
     last, zero = indptr[i + 1] - 1, data.dtype.type(0)
-    # A network's edges point all over X, and waiting for those rows takes longer than the arithmetic.
     for e in range(indptr[i], last + 1):
-        row = np.intp(X.ctypes.data) + indices[min(e + LOOK_AHEAD, len(indices) - 1)] * X.strides[0]
-        for offset in range(0, min(X.strides[0], 3 * CACHE_LINE) + 1, CACHE_LINE):
-            _prefetch(row + offset)
+        prefetch(X, ahead(indices, e, LOOK_AHEAD))
     # Two entries at a time, so that `out` is read and written half as often.
     for e in range(indptr[i], last + 1, 2):
         j, k = np.uint32(indices[e]), np.uint32(indices[min(e + 1, last)])
         to_j, to_k = scale * data[e], scale * data[e + 1] if e < last else zero
         for c in range(X.shape[1]):
             out[to, c] += to_j * X[j, c] + to_k * X[k, c]
-
-
-@intrinsic
-def _prefetch(typing_context: Any, address: Any) -> Any:
-    """Ask the processor to start loading an address. It is only a hint, so no address can do harm."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        pointer, int32 = ir.IntType(8).as_pointer(), ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [pointer, int32, int32, int32])
-        prefetch = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
-        # For reading, kept in every level of the cache, and data rather than code.
-        builder.call(prefetch, [builder.inttoptr(arguments[0], pointer), int32(0), int32(3), int32(1)])
-
-    return types.void(types.intp), emit
