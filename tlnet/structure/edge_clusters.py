@@ -23,8 +23,7 @@ def cluster_edges(
     """k-means on the edges under cosine similarity: one row an edge, with its ends `u`, `v` and its `cluster`.
 
     Clusters grow from random seed edges. Edges that none reaches join the nearest, and a component that holds no
-    seed joins a small cluster, whole.
-    There are never more clusters than edges. Weights play no part.
+    seed joins a small cluster, whole. There are never more clusters than edges. Weights play no part.
 
     Examples
     --------
@@ -63,10 +62,12 @@ def _k_means(
         return u, v, np.zeros(0, np.int32), k
     cluster = np.full(len(u), -1, np.int32)
     cluster[_seeds(u, v, k, np.random.default_rng(random_state))] = np.arange(k)
-    # Room for SF, made once and by NumPy, whose large arrays get huge pages and so quicker random access.
-    room = np.empty(W.nnz, np.int32), np.empty(W.nnz, np.float32), np.empty(W.shape[0], np.int32)
+    # Room for SF, made once. A cluster lies beside its share, and a row's end beside its start, so that one
+    # trip to memory brings both.
+    pairs, bounds = np.empty((W.nnz, 2), np.int32), np.repeat(W.indptr[:-1, None], 2, axis=1)
+    room = bounds[:, 0], bounds[:, 1], pairs[:, 0], pairs.view(np.float32)[:, 1]
     for _ in range(max_iter):
-        if _reassign(u, v, cluster, W.indptr, k, *room) <= 0.002 * len(u):
+        if _reassign(u, v, cluster, k, *room) <= 0.002 * len(u):
             break
     if (left := np.flatnonzero(cluster < 0)).size:
         _place_the_rest(u, v, cluster, left, k)
@@ -108,11 +109,11 @@ def _reassign(
     u: np.ndarray,
     v: np.ndarray,
     cluster: np.ndarray,
-    indptr: np.ndarray,
     k: int,
+    indptr: np.ndarray,
+    ends: np.ndarray,
     ids: np.ndarray,
     share: np.ndarray,
-    ends: np.ndarray,
 ) -> int:
     """One k-means iteration: compute the centroids, move each edge to its nearest, and count the moves."""
     # SF by rows: node i's clusters are ids[indptr[i] : ends[i]], with their similarities in `share`.
@@ -153,9 +154,8 @@ def _reassign(
         while e < len(u) and u[e] == i:
             far, near = ahead(v, e, LOOK_AHEAD), indptr[ahead(v, e, LOOK_AHEAD // 2)]
             prefetch(indptr, far)
-            prefetch(ends, far)
             prefetch(ids, near)
-            prefetch(share, near)
+            prefetch(ids, near + 7)
             best, top = best_of_u, top_of_u
             for p in range(indptr[v[e]], ends[v[e]]):
                 # A tie goes to the quieter end, whose few links say more about this one.
