@@ -5,6 +5,7 @@ from tlnet.plots.explanation import explanation
 from tlnet.plots.graph import draw, draw_edge_clusters, predictions
 from tlnet.plots.output import output_folder, save
 from tlnet.plots.style import colours, panels, plain, use_style
+from tlnet.plots.widgets import slider
 
 __all__ = [
     "colours",
@@ -18,5 +19,6 @@ __all__ = [
     "plain",
     "predictions",
     "save",
+    "slider",
     "use_style",
 ]

@@ -16,7 +16,6 @@ from nbclient.exceptions import DeadKernelError
 from tlnet.runner import Refusal
 from tlnet.runner.plan import Run
 
-WIDGET = "application/vnd.jupyter.widget-view+json"
 WARNING_ORIGIN = re.compile(r"^.*\.py:\d+: (\w*Warning: .*\n)(  .*\n)?", re.MULTILINE)
 
 
@@ -31,7 +30,7 @@ def execute(run: Run, out: Path, synthetic: bool) -> Path:
         "TLNET_OUT": str(out),
         "TLNET_CACHE": os.environ.get("TLNET_CACHE", str(out / ".cache")),
         "TLNET_SYNTHETIC": "1" if synthetic else "",
-        "TLNET_PROGRESS": "0",
+        "TLNET_HEADLESS": "1",
         # This Python's kernel, not one that the user once installed under the same name.
         "JUPYTER_PREFER_ENV_PATH": "1",
     }
@@ -69,10 +68,9 @@ def announcements(copy: Path) -> str:
 
 
 def _keep(working: Path, destination: Path) -> None:
-    """Save without timings, paths or the state of widgets, which mean nothing once the kernel is gone."""
+    """Save without timings and paths, which differ from run to run and from machine to machine."""
     notebook: Any = nbformat.read(working, as_version=4)
-    for key in ("papermill", "widgets"):
-        notebook.metadata.pop(key, None)
+    notebook.metadata.pop("papermill", None)
     for cell in notebook.cells:
         for key in ("papermill", "execution"):
             cell.metadata.pop(key, None)
@@ -81,6 +79,4 @@ def _keep(working: Path, destination: Path) -> None:
         for output in cell.get("outputs", []):
             if output.get("name") == "stderr":
                 output["text"] = WARNING_ORIGIN.sub(r"\1", output["text"])
-            if WIDGET in output.get("data", {}):
-                output["data"] = {"text/plain": "Run this cell in JupyterLab for the interactive version."}
     nbformat.write(notebook, destination)
