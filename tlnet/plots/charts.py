@@ -64,7 +64,8 @@ def curves(
 
 def _looks(labels: list[Any]) -> dict[Any, dict[str, Any]]:
     families = [str(label).replace(",", " ").partition(" ")[0] for label in labels]
-    if not set(families) <= set(METHODS):
+    # Methods of the two papers reuse colours, so a figure that mixes them is coloured in turn.
+    if len({METHODS[family] for family in families if family in METHODS}) < len(set(families)):
         markers = "osD^vP*X<>" * len(labels)
         return {
             label: {"color": c, "marker": m} for label, c, m in zip(labels, colours(len(labels)), markers, strict=False)

@@ -22,7 +22,7 @@ PALETTE = [
 ]
 GREY, LIGHT = "#777777", "#D5D5D5"
 
-# A method keeps its colour and marker in every figure, and its variants are dashed.
+# A method keeps its colour and marker from figure to figure, and its variants are dashed.
 METHODS = {
     "ICA": (PALETTE[0], "o"),
     "PICA": (PALETTE[2], "s"),
