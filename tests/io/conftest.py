@@ -51,7 +51,6 @@ def labels_of():
 
 @pytest.fixture
 def samples():
-    folder = Path(os.environ.get("TLNET_DATA", "absent/data")).parent / "samples"
-    if not folder.is_dir():
-        pytest.skip("The sample tables are not beside TLNET_DATA.")
-    return folder
+    if not (folder := os.environ.get("TLNET_SAMPLES")):
+        pytest.skip("TLNET_SAMPLES does not name a folder with the airport and movie tables.")
+    return Path(folder)

@@ -30,8 +30,7 @@ def ahead(values: np.ndarray, position: int, steps: int) -> int:
     return values[min(position + steps, len(values) - 1)]
 
 
-@intrinsic
-def _request(typing_context: Any, address: Any) -> Any:
+def _hint(typing_context: Any, address: Any) -> Any:
     """Ask the processor to start loading an address. It is only a hint, so no address can do harm."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
@@ -42,3 +41,6 @@ def _request(typing_context: Any, address: Any) -> Any:
         builder.call(prefetch, [builder.inttoptr(arguments[0], pointer), int32(0), int32(3), int32(1)])
 
     return types.void(types.intp), emit
+
+
+_request: Any = intrinsic(_hint)
