@@ -77,7 +77,7 @@ def init(arguments: argparse.Namespace) -> None:
     """Files that are already there may hold a student's work, and stay as they are."""
     folder = arguments.folder
     copies = {path: folder / path.name for path in sorted(paths.NOTEBOOKS.glob("*.ipynb"))}
-    copies |= {path: folder / "data" / "example" / path.name for path in sorted(paths.EXAMPLES.iterdir())}
+    copies |= {path: folder / "data" / "example" / path.name for path in sorted(paths.EXAMPLES.glob("*.*"))}
     for original, copy in copies.items():
         if copy.exists():
             print(f"Kept the existing {copy}")
