@@ -214,8 +214,10 @@ def test_it_follows_features_where_links_are_noise_and_links_where_features_are(
 
 
 def test_links_that_join_unlike_nodes():
-    graph = nx.stochastic_block_model([200, 200], [[0.005, 0.04], [0.04, 0.005]], seed=0)
-    assert accuracy(Network.from_networkx(graph, label="block"), 0.05) > 0.9
+    # Drawn here, because networkx's block model gives another graph for the same seed in each version.
+    block = np.arange(400) // 200
+    linked = np.random.default_rng(0).random((400, 400)) < np.where(block[:, None] == block, 0.005, 0.04)
+    assert accuracy(Network(np.triu(linked, 1), block), 0.05) > 0.9
 
 
 def test_classes_that_are_roles():
