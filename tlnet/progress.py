@@ -10,5 +10,6 @@ def progress_bar(total: int, title: str, show: bool = True) -> Any:
     from tqdm.auto import tqdm
 
     watched = "ipykernel" in sys.modules or sys.stderr.isatty()
-    show = show and watched and not os.environ.get("TLNET_HEADLESS")
+    # tqdm's notebook bar ignores its own switch, TQDM_DISABLE.
+    show = show and watched and not (os.environ.get("TLNET_HEADLESS") or os.environ.get("TQDM_DISABLE"))
     return tqdm(total=total, desc=title, delay=1.5, leave=False, disable=not show)
