@@ -4,6 +4,7 @@ The chance of a class is the softmax of the weighted sum of the views. A handful
 weights, but can choose among guesses at them. So the prior is a mixture of Gaussians, one around each guess.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,11 +26,13 @@ class Guess:
     """Weights by view, the odds on them before any label is seen, and the source they come from, if any.
 
     A view that is missing gets zero, except the class prior, which gets one as in Bayes' rule.
+    `rounds` finds the weights of the self-training that should follow, if any should.
     """
 
     weights: dict[str, float]
     odds: float
     source: str | None = None
+    rounds: Callable[[], np.ndarray] | None = None
 
     def gaussian(self, names: list[str], leeway: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The mean and covariance. The views' common scale is less certain than their proportions."""

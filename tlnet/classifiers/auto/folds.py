@@ -42,7 +42,7 @@ class Folds:
     def cross_validation(cls, network: Network, rng: np.random.Generator) -> Self:
         """Copy 0 shows every label and copy f all but fold f. Large networks use only the first folds."""
         rows = np.flatnonzero(network.known)
-        m, affordable = len(rows), _affordable(network)
+        m, affordable = len(rows), affordable_copies(network)
         parts = min(m, max(N_FOLDS if affordable == N_FOLDS else N_FOLDS // 2, m // ENOUGH_NODES))
         used = min(parts, max(affordable, 500 * parts // m), -(-ENOUGH_NODES * parts // m)) if m > 1 else 0
         # Dealt out class by class, so that every copy keeps the classes in proportion.
@@ -52,10 +52,10 @@ class Folds:
         return cls(network, rows, ~hides, hides)
 
     @classmethod
-    def rehearsal(cls, network: Network, n_shown: int, rng: np.random.Generator) -> Self:
+    def rehearsal(cls, network: Network, n_shown: int, rng: np.random.Generator, copies: int = 0) -> Self:
         """Each copy shows only `n_shown` random labels, at most half of all, and is scored on others."""
         rows = rng.permutation(np.flatnonzero(network.known))[: 2 * ENOUGH_NODES]
-        n_shown, copies = min(n_shown, len(rows) // 2), _affordable(network)
+        n_shown, copies = min(n_shown, len(rows) // 2), copies or affordable_copies(network)
         rank = rng.random((len(rows), copies)).argsort(axis=0)
         return cls(network, rows, rank < n_shown, (rank >= n_shown) & (rank < n_shown + ENOUGH_NODES // copies))
 
@@ -75,6 +75,6 @@ class Folds:
         return np.concatenate([scores[:, 0], scores[self.hidden, self.copy]])
 
 
-def _affordable(network: Network) -> int:
+def affordable_copies(network: Network) -> int:
     """How many copies to make: each one is spread over the whole network."""
     return int(np.clip(MAX_CELLS // network.indicator.size, 2, N_FOLDS))

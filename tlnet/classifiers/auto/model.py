@@ -12,8 +12,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from tlnet.classifiers.auto.blend import Guess, blend, default_guesses
 from tlnet.classifiers.auto.folds import Folds
-from tlnet.classifiers.auto.transfer import Gift, gift
-from tlnet.classifiers.auto.views import PRIOR, views
+from tlnet.classifiers.auto.self_training import Pupil, revised, self_train
+from tlnet.classifiers.auto.transfer import Gift, advised_rounds, gift
+from tlnet.classifiers.auto.views import PRIOR, views, weighted_sum
 from tlnet.classifiers.base import NetworkClassifier, in_informed_component
 from tlnet.classifiers.calibration import Calibration
 from tlnet.network import Network
@@ -26,9 +27,9 @@ class AutoClassifier(NetworkClassifier):
     """Many cheap views of a network, blended by how well each predicts known nodes that it was not shown.
 
     There is nothing to tune. `fit(target, source=...)` takes one network, or several in a list or a dict by
-    name. A source suggests weights for the views, and lends its own model if it shares features and classes
-    with the target. The target's labels decide how far to trust it. This method is tlnet's own, and is in
-    neither paper; `docs/auto-classifier.md` describes it.
+    name. A source suggests weights for the views and how far to self-train, and lends its own model if it shares
+    features and classes with the target. The target's labels decide how far to trust it. This method is tlnet's
+    own, and is in neither paper; `docs/auto-classifier.md` describes it.
 
     Attributes
     ----------
@@ -56,8 +57,9 @@ class AutoClassifier(NetworkClassifier):
         """How much each view counted, the most first. A source's model is listed under the source's name.
 
         `weight` is its weight in the blend and `share` its part of the scores' spread over the classes.
-        `alone` is how often its best class was right on the held-out known nodes. Views overlap, so a good
-        one gets no weight where another says the same. For the trust in each source, see `sources_`.
+        `alone` is how often its best class was right on the held-out known nodes, or NaN for the two views that
+        were self-trained with all of them shown. Views overlap, so a good one gets no weight where another says
+        the same. For the trust in each source, see `sources_`.
         """
         check_is_fitted(self, "scores_")
         return self._explanation.sort_values("share", ascending=False, kind="stable")
@@ -76,14 +78,17 @@ class AutoClassifier(NetworkClassifier):
 
         teachable = folds.teachable(covered)
         X, Y = np.stack([view[n:][teachable] for view in found.values()]), folds.truth[teachable]
-        weights, chances = blend(list(found), X, Y, guesses, np.array(leeway))
-        self.weights_ = pd.Series(weights, pd.Index(list(found), name="view"), name="weight")
+        blended, chances = blend(list(found), X, Y, guesses, np.array(leeway))
+        weights, possible = dict(zip(found, blended, strict=True)), (folds.share[0] > 0) | covered
+        if (rounds := advised_rounds(guesses, chances, target)) is not None:
+            found |= self_train(Pupil(target, folds, found, weights, possible, seed), rounds)
+            weights = revised(weights, rounds[-1])
+        self.weights_ = pd.Series(weights, name="weight").rename_axis("view")
         self._explanation = _view_table(self.weights_, found, X, Y)
         self.sources_ = _source_table(target, sources, gifts, guesses, chances)
 
-        total = sum(np.float32(weight) * view for weight, view in zip(weights, found.values(), strict=True))
-        total = total - (RARE_CLASS_LIFT if target.multilabel else 0) * found[PRIOR]
-        total = np.where((folds.share[0] > 0) | covered, total, -np.inf)
+        total = weighted_sum(found, weights) - (RARE_CLASS_LIFT if target.multilabel else 0) * found[PRIOR]
+        total = np.where(possible, total, -np.inf)
         scores = softmax(total.astype(float), axis=1)[:, : len(target.classes)]
         self._held_out = folds.hidden, scores[n:]
 
@@ -124,7 +129,7 @@ def _by_name(source: Any) -> dict[str, Network]:
 def _view_table(weights: pd.Series, found: dict[str, np.ndarray], X: np.ndarray, Y: np.ndarray) -> pd.DataFrame:
     spread = weights * [view[:: 1 + len(view) // 5_000].std(axis=1).mean() for view in found.values()]
     hits = Y[np.arange(len(Y)), X.argmax(axis=2)] > 0
-    alone = hits.mean(axis=1) if len(Y) else np.nan
+    alone = pd.Series(hits.mean(axis=1), weights.index[: len(X)]) if len(Y) else np.nan
     return weights.to_frame().assign(share=spread / (spread.sum() or 1), alone=alone)
 
 

@@ -1,4 +1,4 @@
-"""What a source can give: a guess at the weights, and, if features and classes are shared, its own model."""
+"""What a source can give: weights, for the views and for self-training, and its own model if that fits the target."""
 
 from dataclasses import dataclass, field
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from tlnet.classifiers.auto.blend import Guess, fit_weights
 from tlnet.classifiers.auto.folds import Folds
+from tlnet.classifiers.auto.self_training import UNCHANGED, rehearse_rounds
 from tlnet.classifiers.auto.source_model import labels_hash, source_model
 from tlnet.classifiers.auto.views import OWN_FEATURES, PRIOR, feature_descriptions, views
 from tlnet.network import Network
@@ -17,6 +18,11 @@ PROFILE_SCALES = np.array([1.0, 0.5, 0.1])
 FEW_CHECKS, MANY_CHECKS = 8, 24
 # How much likelier a source is to help with its model than with its weights alone.
 MODEL_ODDS = 3.0
+# Self-training fades out between these numbers of labels a class. Past them it has little to mend, and a source
+# whose own first scores are worse than the target's would have it overrule good ones.
+SCARCE, PLENTY = 8, 32
+# A source that is heeded less than this is spared its rehearsal of self-training.
+LEAST_HEED = 0.05
 
 
 @dataclass
@@ -44,7 +50,13 @@ def gift(source: Network, name: str, target: Network, folds: Folds, names: list[
     odds = offer.likeness * (min(folds.teachable().sum(), MANY_CHECKS) / FEW_CHECKS) ** 3
     # If no view earns a weight in the rehearsal, the source's labels are noise and it has nothing to teach.
     offer.skill = min(1.0, sum(weights.values())) ** 2
-    offer.guesses.append(Guess(weights, offer.skill * odds, name))
+
+    def rounds() -> np.ndarray:
+        key = ("rounds", labels_hash(source), n_shown, tuple(names), seed)
+        return source.memo.get(key, lambda: rehearse_rounds(source, n_shown, weights, seed))
+
+    # Both networks have features if the target has that view and the source has rehearsed it.
+    offer.guesses.append(Guess(weights, offer.skill * odds, name, rounds if "features" in weights else None))
 
     classes = target.shared_classes(source).intersection(source.classes[counts > 0], sort=False)
     if len(classes) and len(target.shared_features(source)):
@@ -69,6 +81,17 @@ def gift(source: Network, name: str, target: Network, folds: Folds, names: list[
         guess = halved | {f"{name}: {kind}": weight for kind, weight in lent.items()}
         offer.guesses.append(Guess(guess, offer.skill * MODEL_ODDS * (1 + odds), name))
     return offer
+
+
+def advised_rounds(guesses: list[Guess], chances: np.ndarray, target: Network) -> np.ndarray | None:
+    """The weights of each round of self-training, pooled over the guesses that advise any; or None."""
+    need = np.interp(target.known.sum() / len(target.classes), [SCARCE, PLENTY], [1, 0])
+    changes = [
+        heed * (guess.rounds() - UNCHANGED)
+        for guess, heed in zip(guesses, need * chances, strict=True)
+        if guess.rounds and heed > LEAST_HEED
+    ]
+    return UNCHANGED + sum(changes) if changes else None
 
 
 def profile(network: Network, seed: int) -> np.ndarray:

@@ -36,6 +36,11 @@ def views(network: Network, folds: Folds, seed: int) -> dict[str, np.ndarray]:
     return found
 
 
+def weighted_sum(found: dict[str, np.ndarray], weights: dict[str, float]) -> np.ndarray:
+    """The blend of the views that have a weight."""
+    return np.asarray(sum(np.float32(weight) * found[name] for name, weight in weights.items()))
+
+
 def standardized(lift: np.ndarray, prior: np.ndarray) -> np.ndarray:
     """Rises above the classes' shares, in units of their spread, and with the long tails drawn in."""
     # A small lift adds lift / prior to the log odds. The power is lower, as rare classes' lifts are noisy.
