@@ -89,12 +89,23 @@ def like() -> Iterator[Check]:
     rows = {}
     for source, target in permutations(("cora", "citeseer")):
         shuffled = load(source).with_labels(np.random.default_rng(0).permutation(load(source).labels))
-        # A ceiling, not a method: the weights come from the target's own hidden labels.
+        # A ceiling, not a method: every weight comes from the target's own hidden labels.
         sources = {"source": load(source), "shuffled": shuffled, "the target itself": load(target)}
         rows[source, target] = by_source(sources, target, [0.01, 0.02], 20)
     mean = show(pd.concat(rows, names=["source", "target"])).mean()
     yield "like source, gain over none", mean["source"] - mean["none"], 2.0, np.inf
     yield "like source, gain over shuffled labels", mean["source"] - mean["shuffled"], 0.0, np.inf
+
+
+def other_citations() -> Iterator[Check]:
+    """Between Cora or CiteSeer and the larger citation networks: gain over no source, with 30 and 60 labels"""
+    small, large, rows = ("cora", "citeseer"), ("dblpv7", "citationv1", "acmv9"), {}
+    for target in small + large:
+        others, counts = large if target in small else small, [30, 60]
+        table = by_source({name: load(name) for name in others}, target, np.divide(counts, len(load(target))), 10)
+        rows[target] = table[list(others)].sub(table["none"], axis=0).set_axis(counts)
+    show(pd.concat(rows, names=["target", "labels"]))
+    yield from ()
 
 
 def unlike() -> Iterator[Check]:
@@ -138,7 +149,9 @@ def held_out() -> Iterator[Check]:
     yield from ()
 
 
-PARTS = {part.__name__: part for part in (single, multi, citations, like, unlike, calibration, held_out)}
+PARTS = {
+    part.__name__: part for part in (single, multi, citations, like, other_citations, unlike, calibration, held_out)
+}
 
 
 def main() -> int:
