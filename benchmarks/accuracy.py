@@ -9,7 +9,7 @@ import argparse
 import sys
 from collections.abc import Iterator
 from functools import cache
-from itertools import permutations
+from itertools import permutations, product
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ import numpy as np
 import pandas as pd
 
 import tlnet
+from tlnet.datasets import generate
 from tlnet.evaluation.metrics import calibration_error
 
 REFERENCE = Path(__file__).parent / "reference"
@@ -37,13 +38,14 @@ Check = tuple[str, float, float, float]
 load = cache(tlnet.datasets.load)
 
 
-def means(methods: dict[str, Any], name: str, labelled: Any, repeats: int = 5) -> pd.DataFrame:
+def means(methods: dict[str, Any], network: str | tlnet.Network, labelled: Any, repeats: int = 5) -> pd.DataFrame:
     """The mean of each metric, by share of labels and method, with true label counts."""
-    rows = tlnet.compare(methods, load(name), labelled, repeats, oracle=True, cache=False, progress=False)
+    network = load(network) if isinstance(network, str) else network
+    rows = tlnet.compare(methods, network, labelled, repeats, oracle=True, cache=False, progress=False)
     return 100 * rows.drop(columns=["split", "seconds"]).groupby(["labelled", "method"], sort=False).mean()
 
 
-def by_source(sources: dict[str, Any], target: str, labelled: Any, repeats: int) -> pd.DataFrame:
+def by_source(sources: dict[str, Any], target: str | tlnet.Network, labelled: Any, repeats: int) -> pd.DataFrame:
     """Accuracy or Micro-F1: a row for each share of labels, a column for no source and for each source."""
     methods = {name: (tlnet.AutoClassifier(), source) for name, source in ({"none": None} | sources).items()}
     return means(methods, target, labelled, repeats).iloc[:, 0].unstack(sort=False)
@@ -118,15 +120,37 @@ def unlike() -> Iterator[Check]:
     yield "unlike source, worst gain", show(pd.concat(rows, names=["target"])).min().min(), -1.0, np.inf
 
 
+def generated() -> Iterator[Check]:
+    """Each of eight generated networks as the source of each other one: gain over no source, 30 labels, 10 splits"""
+    kinds = list(product((0.5, 0.85), (0.1, 0.3), (1500, 4000)))
+    names, rows = [f"{homophily}/{topical}/{edges}" for homophily, topical, edges in kinds], {}
+
+    def networks(n_classes: int, seed: int) -> dict[str, tlnet.Network]:
+        return {
+            name: generate(1000, edges, n_classes, homophily=h, n_features=400, topical=t, random_state=seed + i)
+            for i, (name, (h, t, edges)) in enumerate(zip(names, kinds, strict=True))
+        }
+
+    sources = networks(4, 100)
+    for name, target in networks(5, 0).items():
+        table = by_source(sources, target, [0.03], 10).iloc[0]
+        rows[name] = table[names] - table["none"]
+    show(pd.DataFrame(rows).T.rename_axis(index="target's homophily/topical/edges", columns="source"))
+    yield from ()
+
+
 def calibration() -> Iterator[Check]:
-    """Expected calibration error at 10% labels, ten bins"""
-    for name in ("cora", "citeseer"):
+    """Expected calibration error, ten bins"""
+    rows = {}
+    for (name, other), labelled, lent in product(permutations(("cora", "citeseer")), (0.01, 0.02, 0.1), (False, True)):
         net, errors = load(name), []
-        for shown, scored in tlnet.RandomSplits(0.1, 5, 0).split(net):
-            model = tlnet.AutoClassifier().fit(net.keep_labels(net.nodes[shown]))
+        for shown, scored in tlnet.RandomSplits(labelled, 5, 0).split(net):
+            model = tlnet.AutoClassifier().fit(net.keep_labels(net.nodes[shown]), source=load(other) if lent else None)
             errors.append(100 * calibration_error(model, net, scored))
-        show(pd.DataFrame({name: errors}).rename_axis("split").T)
-        yield f"calibration error on {name}", float(np.mean(errors)), -np.inf, 5.0
+        rows[name, labelled, "the other as source" if lent else "no source"] = float(np.mean(errors))
+    table = show(pd.Series(rows).unstack().rename_axis(["target", "labelled"]))
+    for name, error in table.xs(0.1, level="labelled").max(axis=1).items():
+        yield f"calibration error on {name} at 10%", error, -np.inf, 5.0
 
 
 def held_out() -> Iterator[Check]:
@@ -150,7 +174,8 @@ def held_out() -> Iterator[Check]:
 
 
 PARTS = {
-    part.__name__: part for part in (single, multi, citations, like, other_citations, unlike, calibration, held_out)
+    part.__name__: part
+    for part in (single, multi, citations, like, other_citations, unlike, generated, calibration, held_out)
 }
 
 
