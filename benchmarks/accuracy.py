@@ -121,21 +121,29 @@ def unlike() -> Iterator[Check]:
 
 
 def generated() -> Iterator[Check]:
-    """Each of eight generated networks as the source of each other one: gain over no source, 30 labels, 10 splits"""
-    kinds = list(product((0.5, 0.85), (0.1, 0.3), (1500, 4000)))
-    names, rows = [f"{homophily}/{topical}/{edges}" for homophily, topical, edges in kinds], {}
+    """Sixty pairs of networks generated with random settings: gain over no source, 30 labels, 10 splits"""
+    rng, gains = np.random.default_rng(7), []
 
-    def networks(n_classes: int, seed: int) -> dict[str, tlnet.Network]:
-        return {
-            name: generate(1000, edges, n_classes, homophily=h, n_features=400, topical=t, random_state=seed + i)
-            for i, (name, (h, t, edges)) in enumerate(zip(names, kinds, strict=True))
-        }
+    def network() -> tlnet.Network:
+        n = int(rng.integers(600, 2000))
+        return generate(
+            n,
+            int(n * rng.uniform(1.2, 5)),
+            int(rng.integers(3, 8)),
+            homophily=rng.uniform(0.3, 0.95),
+            n_features=int(rng.integers(200, 1200)),
+            words_per_node=int(rng.integers(8, 30)),
+            topical=rng.uniform(0.03, 0.4),
+            random_state=int(rng.integers(1_000_000)),
+        )
 
-    sources = networks(4, 100)
-    for name, target in networks(5, 0).items():
-        table = by_source(sources, target, [0.03], 10).iloc[0]
-        rows[name] = table[names] - table["none"]
-    show(pd.DataFrame(rows).T.rename_axis(index="target's homophily/topical/edges", columns="source"))
+    for _ in range(12):
+        target = network()
+        row = by_source({str(i): network() for i in range(5)}, target, [30 / len(target)], 10).iloc[0]
+        gains.append(row.drop("none") - row["none"])
+    gain = pd.concat(gains)
+    counts = {"gain over 1": (gain > 1).sum(), "lose over 1": (gain < -1).sum()}
+    show(pd.DataFrame([gain.agg(["mean", "min", "max"]).to_dict() | counts]))
     yield from ()
 
 

@@ -94,3 +94,12 @@ def test_cora_helps_citeseer_by_two_points():
     results = tlnet.compare(methods, tlnet.datasets.load("citeseer"), 0.01, 5, cache=False, progress=False)
     means = results.groupby("method", observed=True).accuracy.mean()
     assert means["helped"] > means["alone"] + 0.02
+
+
+def test_a_source_whose_words_matter_does_not_mislead_a_target_whose_words_hardly_do():
+    truth = generate(1000, 4000, 5, homophily=0.85, n_features=400, topical=0.1, random_state=5)
+    source = generate(1000, 1500, 4, homophily=0.5, n_features=400, topical=0.3, random_state=102)
+    methods = {"alone": AutoClassifier(), "helped": (AutoClassifier(), source)}
+    results = tlnet.compare(methods, truth, 0.03, 4, cache=False, progress=False)
+    means = results.groupby("method", observed=True).accuracy.mean()
+    assert means["helped"] > means["alone"] - 0.01

@@ -41,12 +41,13 @@ class Guess:
         return mean, np.diag((SPREAD * leeway) ** 2 + 1e-6) + np.outer(along, along)
 
 
-def default_guesses(names: list[str]) -> list[Guess]:
-    """For each view, the guess that it leads alone. The odds sum to one."""
+def default_guesses(names: list[str], weight: float = 1.0, all_odds: float = 1.0) -> list[Guess]:
+    """For each view, the guess that it leads alone with this `weight`. The odds sum to `all_odds`."""
     own = [name for name in names if name in OWN_FEATURES]
     odds = {name: ODDS.get(name, 1.0) for name in names if name not in (PRIOR, *own)}
     odds |= {name: FEATURE_ODDS * (sum(odds.values()) or 1) / len(own) for name in own}
-    return [Guess({name: 1.0}, odds[name] / sum(odds.values())) for name in odds] or [Guess({}, 1.0)]
+    unit = all_odds / (sum(odds.values()) or 1)
+    return [Guess({name: weight}, unit * odds[name]) for name in odds] or [Guess({}, all_odds)]
 
 
 def blend(

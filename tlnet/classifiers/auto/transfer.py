@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from tlnet.classifiers.auto.blend import Guess, fit_weights
+from tlnet.classifiers.auto.blend import Guess, default_guesses, fit_weights
 from tlnet.classifiers.auto.folds import Folds
 from tlnet.classifiers.auto.self_training import UNCHANGED, rehearse_rounds
 from tlnet.classifiers.auto.source_model import labels_hash, source_model
@@ -13,7 +13,9 @@ from tlnet.network import Network
 from tlnet.structure.embedding import principal_axes
 
 # The differences in `profile` that each divide the likeness of two networks by e.
-PROFILE_SCALES = np.array([1.0, 0.5, 0.1])
+PROFILE_SCALES = np.array([1.0, 0.5, 0.07])
+# Added under the root in `profile`, whose steep start would magnify chance correlations.
+ROOT_OFFSET = 0.003
 # The held-out nodes it takes to give a twin of the target even odds, and past which the odds stop rising.
 FEW_CHECKS, MANY_CHECKS = 8, 24
 # How much likelier a source is to help with its model than with its weights alone.
@@ -57,6 +59,8 @@ def gift(source: Network, name: str, target: Network, folds: Folds, names: list[
 
     # Both networks have features if the target has that view and the source has rehearsed it.
     offer.guesses.append(Guess(weights, offer.skill * odds, name, rounds if "features" in weights else None))
+    # Rivals as bold as the source, or on an easy target it would win by the size of its weights alone.
+    offer.guesses += default_guesses(names, sum(weights.values()), offer.skill * odds)
 
     classes = target.shared_classes(source).intersection(source.classes[counts > 0], sort=False)
     if len(classes) and len(target.shared_features(source)):
@@ -97,7 +101,8 @@ def advised_rounds(guesses: list[Guess], chances: np.ndarray, target: Network) -
 def profile(network: Network, seed: int) -> np.ndarray:
     """Three things that can be seen without labels, or NaN where they cannot.
 
-    They are the mean log degree, its correlation along edges, and that of the eight main topics.
+    They are the mean log degree, its correlation along edges, and the root of that of the eight main topics. The
+    root sets topics that follow the edges faintly well apart from topics that do not follow them at all.
     """
 
     def measure() -> np.ndarray:
@@ -111,7 +116,8 @@ def profile(network: Network, seed: int) -> np.ndarray:
 
         size, T = np.log(np.maximum(degree, 1)), feature_descriptions(network, seed).get("topics")
         topical = np.nan if T is None or not T.any() else along_edges(T @ principal_axes(T)[1][:, :8])
-        return np.array([size[degree > 0].mean(), along_edges(size[:, None]), topical])
+        root = np.sqrt(np.maximum(topical, 0) + ROOT_OFFSET)
+        return np.array([size[degree > 0].mean(), along_edges(size[:, None]), root])
 
     return network.memo.get(("profile", seed), measure)
 
