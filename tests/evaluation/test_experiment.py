@@ -87,6 +87,19 @@ def test_workers_change_no_result_and_use_one_thread_each():
     pd.testing.assert_frame_equal(sweep(n_jobs=2, more=more), sweep(more=more), check_exact=True)
 
 
+@pytest.mark.parametrize("wrap", [lambda net: net, lambda net: {"named": net}])
+def test_workers_do_a_sources_work_once_for_each_share(tmp_path, wrap):
+    class Rehearsing(tlnet.Prior):
+        def fit(self, target, source=None):
+            net = source["named"] if isinstance(source, dict) else source
+            net.memo.get(target.known.sum(), lambda: (tmp_path / os.urandom(8).hex()).touch())
+            return super().fit(target)
+
+    method = {"rehearsing": (Rehearsing(), wrap(tlnet.datasets.generate(50)))}
+    tlnet.compare(method, tlnet.datasets.generate(100), [0.1, 0.2, 0.5], 4, n_jobs=2, cache=False, progress=False)
+    assert len(list(tmp_path.iterdir())) == 3
+
+
 def test_a_dask_cluster_that_loses_a_worker_gives_the_same_results(tmp_path):
     distributed = pytest.importorskip("distributed")
     fuse, tester = tmp_path / "fuse", os.getpid()

@@ -70,7 +70,7 @@ class ICA(NetworkClassifier):
             }
         )
 
-    def _structure(self, target: Network, source: Any) -> np.ndarray | None:
+    def _structure(self, target: Network, source: Any) -> Any:
         """Structure features to append to the nodes' own; plain ICA has none."""
         return None
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from tlnet.classifiers.ica import ICA
@@ -50,11 +51,13 @@ class PICA(ICA):
         )
         self.alpha, self.affinity, self.sigma = alpha, affinity, sigma
 
-    def _structure(self, target: Network, source: Any) -> np.ndarray:
+    def _structure(self, target: Network, source: Any) -> Any:
         settings = (self.alpha, self.affinity, self.sigma)
 
-        def rows() -> np.ndarray:
+        def rows() -> Any:
             P = Propagation.of(target, *settings).toarray(np.float32)
-            return normalize(P, copy=False) if self.scale_features else P
+            P = normalize(P, copy=False) if self.scale_features else P
+            # P is zero between components, which on a fragmented network is most of it.
+            return sparse.csr_array(P) if 2 * np.count_nonzero(P) < P.size else P
 
         return target.memo.get(("rows of P", self.scale_features, *settings), rows)

@@ -70,20 +70,24 @@ def compare(
         keys = {(name, split): describe((data, settings[name], shown[split])) for name, split in cells}
         rows = {cell: row for cell in cells if (row := store.read(keys[cell]))}
 
-    # Each method's first cell does its label-independent work, which then travels with its other cells.
+    # Each method's first cell does its label-independent work, which then travels with its other cells. So does
+    # its first at each further share, for work that depends on the number of labels, such as a source's rehearsal.
     todo = [cell for cell in cells if cell not in rows]
-    first = set({cell[0]: cell for cell in reversed(todo)}.values())
+    waves = dict.fromkeys(todo, 2)
+    waves |= dict.fromkeys({(name, at[0]): (name, at) for name, at in reversed(todo)}.values(), 1)
+    waves |= dict.fromkeys({name: (name, at) for name, at in reversed(todo)}.values(), 0)
     complaints: dict[tuple[Any, type[Warning]], dict[Any, Warning]] = {}
     with progress_bar(len(todo), network.name or "compare", progress) as bar:
-        for is_first in (True, False):
-            batch = [cell for cell in todo if (cell in first) == is_first]
-            tasks = (delayed(_Cell(jobs[name], (name, at), *splits[at], is_first))() for name, at in batch)
+        for wave in sorted(set(waves.values())):
+            batch = [cell for cell in todo if waves[cell] == wave]
+            tasks = (delayed(_Cell(jobs[name], (name, at), *splits[at], wave < 2))() for name, at in batch)
             for cell, row, shared, warned in Parallel(n_jobs, return_as="generator_unordered", mmap_mode="c")(tasks):
                 rows[cell] = row
                 for warning in warned:
                     complaints.setdefault((cell[0], type(warning)), {})[cell] = warning
-                if is_first:
-                    jobs[cell[0]].adopt(shared)
+                if shared:
+                    job = jobs[cell[0]]
+                    job.adopt([old | new for old, new in zip(job.shared, shared, strict=True)] if wave else shared)
                 if store:
                     store.write(keys[cell], row)
                 bar.update()
@@ -143,7 +147,8 @@ class _Job:
         return job
 
     def networks(self) -> list[Network]:
-        sources = self.source if isinstance(self.source, list | tuple) else [self.source]
+        given = list(self.source.values()) if isinstance(self.source, Mapping) else self.source
+        sources = given if isinstance(given, list | tuple) else [given]
         return [self.network, *(source for source in sources if isinstance(source, Network))]
 
     def adopt(self, shared: list[dict[Any, Any]]) -> None:
