@@ -79,7 +79,8 @@ def compare(
     complaints: dict[tuple[Any, type[Warning]], dict[Any, Warning]] = {}
     with progress_bar(len(todo), network.name or "compare", progress) as bar:
         for wave in sorted(set(waves.values())):
-            batch = [cell for cell in todo if waves[cell] == wave]
+            # Costly methods tend to be listed last. Started last too, they would leave the other workers idle.
+            batch = [cell for cell in (todo if wave else reversed(todo)) if waves[cell] == wave]
             tasks = (delayed(_Cell(jobs[name], (name, at), *splits[at], wave < 2))() for name, at in batch)
             for cell, row, shared, warned in Parallel(n_jobs, return_as="generator_unordered", mmap_mode="c")(tasks):
                 rows[cell] = row
