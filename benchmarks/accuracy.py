@@ -51,6 +51,12 @@ def by_source(sources: dict[str, Any], target: str | tlnet.Network, labelled: An
     return means(methods, target, labelled, repeats).iloc[:, 0].unstack(sort=False)
 
 
+def gains(sources: dict[str, Any], target: str | tlnet.Network, labelled: Any, repeats: int) -> pd.DataFrame:
+    """The same as points over no source, with a column for each source."""
+    table = by_source(sources, target, labelled, repeats)
+    return table[list(sources)].sub(table["none"], axis=0)
+
+
 def beside_peers(file: str, metrics: list[str]) -> pd.DataFrame:
     """Our scores, and those of the best peer of each cell, picked in hindsight."""
     best = pd.read_csv(REFERENCE / file).groupby(["dataset", "labelled"], sort=False)[metrics].max()
@@ -104,8 +110,8 @@ def other_citations() -> Iterator[Check]:
     small, large, rows = ("cora", "citeseer"), ("dblpv7", "citationv1", "acmv9"), {}
     for target in small + large:
         others, counts = large if target in small else small, [30, 60]
-        table = by_source({name: load(name) for name in others}, target, np.divide(counts, len(load(target))), 10)
-        rows[target] = table[list(others)].sub(table["none"], axis=0).set_axis(counts)
+        shares = np.divide(counts, len(load(target)))
+        rows[target] = gains({name: load(name) for name in others}, target, shares, 10).set_axis(counts)
     show(pd.concat(rows, names=["target", "labels"]))
     yield from ()
 
@@ -115,14 +121,13 @@ def unlike() -> Iterator[Check]:
     rows = {}
     for target in PAPER_NETWORKS:
         others = [name for name in PAPER_NETWORKS if name != target and {name, target} != {"cora", "citeseer"}]
-        table = by_source({name: load(name) for name in others}, target, [0.02, 0.1], 20)
-        rows[target] = table[others].sub(table["none"], axis=0)
+        rows[target] = gains({name: load(name) for name in others}, target, [0.02, 0.1], 20)
     yield "unlike source, worst gain", show(pd.concat(rows, names=["target"])).min().min(), -1.0, np.inf
 
 
 def generated() -> Iterator[Check]:
     """Sixty pairs of networks generated with random settings: gain over no source, 30 labels, 10 splits"""
-    rng, gains = np.random.default_rng(7), []
+    rng, rows = np.random.default_rng(7), []
 
     def network() -> tlnet.Network:
         n = int(rng.integers(600, 2000))
@@ -139,9 +144,8 @@ def generated() -> Iterator[Check]:
 
     for _ in range(12):
         target = network()
-        row = by_source({str(i): network() for i in range(5)}, target, [30 / len(target)], 10).iloc[0]
-        gains.append(row.drop("none") - row["none"])
-    gain = pd.concat(gains)
+        rows.append(gains({str(i): network() for i in range(5)}, target, [30 / len(target)], 10).iloc[0])
+    gain = pd.concat(rows)
     counts = {"gain over 1": (gain > 1).sum(), "lose over 1": (gain < -1).sum()}
     show(pd.DataFrame([gain.agg(["mean", "min", "max"]).to_dict() | counts]))
     yield from ()

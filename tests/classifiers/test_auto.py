@@ -1,6 +1,5 @@
 """AutoClassifier: its mathematics against dense versions, its promises, and transfer with its controls."""
 
-import os
 import pickle
 
 import matplotlib.pyplot as plt
@@ -25,7 +24,6 @@ from tlnet.structure.content import scale_features
 from tlnet.structure.products import multiply
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
-real_data = pytest.mark.skipif(not os.environ.get("TLNET_DATA"), reason="TLNET_DATA is not set")
 
 
 def accuracy(truth, labelled, source=None, repeats=4):
@@ -314,21 +312,18 @@ def test_the_explanation_tells_a_good_source_from_a_misleading_one():
 # Real networks, against the best peers in benchmarks/reference
 
 
-@real_data
 @pytest.mark.parametrize(
     ("name", "labelled", "peer"), [("cora", 0.02, 0.750), ("webkb", 0.1, 0.736), ("ppi", 0.1, 0.184)]
 )
-def test_it_beats_the_best_peer(name, labelled, peer):
-    assert accuracy(tlnet.datasets.load(name), labelled, repeats=5) > peer
+def test_it_beats_the_best_peer(real, name, labelled, peer):
+    assert accuracy(real(name), labelled, repeats=5) > peer
 
 
-@real_data
-def test_calibration_on_citeseer():
-    truth = tlnet.datasets.load("citeseer")
+def test_calibration_on_citeseer(real):
+    truth = real("citeseer")
     shown, scored = next(tlnet.RandomSplits(0.1).split(truth))
     assert calibration_error(AutoClassifier().fit(truth.keep_labels(truth.nodes[shown])), truth, scored) < 0.05
 
 
-@real_data
-def test_transfer_between_citation_networks_beats_cdne():
-    assert accuracy(tlnet.datasets.load("dblpv7"), 0.01, tlnet.datasets.load("citationv1"), 2) > 0.7456
+def test_transfer_between_citation_networks_beats_cdne(real):
+    assert accuracy(real("dblpv7"), 0.01, real("citationv1"), 2) > 0.7456

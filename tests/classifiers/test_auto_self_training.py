@@ -1,7 +1,5 @@
 """AutoClassifier's self-training: one round against a dense version, and when a source calls for it."""
 
-import os
-
 import numpy as np
 import pytest
 from scipy.special import softmax
@@ -88,18 +86,19 @@ def test_it_needs_few_labels_and_a_source_with_features_and_true_labels(truth, s
         assert not AutoClassifier().fit(target, source=given).weights_.index.isin(SELF_TRAINED).any(), case
 
 
-@pytest.mark.skipif(not os.environ.get("TLNET_DATA"), reason="TLNET_DATA is not set")
-def test_cora_helps_citeseer_by_two_points():
-    methods = {"alone": AutoClassifier(), "helped": (AutoClassifier(), tlnet.datasets.load("cora"))}
-    results = tlnet.compare(methods, tlnet.datasets.load("citeseer"), 0.01, 5, cache=False, progress=False)
-    means = results.groupby("method", observed=True).accuracy.mean()
+def alone_and_helped(truth, source, labelled, repeats):
+    methods = {"alone": AutoClassifier(), "helped": (AutoClassifier(), source)}
+    results = tlnet.compare(methods, truth, labelled, repeats, cache=False, progress=False)
+    return results.groupby("method", observed=True).accuracy.mean()
+
+
+def test_cora_helps_citeseer_by_two_points(real):
+    means = alone_and_helped(real("citeseer"), real("cora"), 0.01, 5)
     assert means["helped"] > means["alone"] + 0.02
 
 
 def test_a_source_whose_words_matter_does_not_mislead_a_target_whose_words_hardly_do():
     truth = generate(1000, 4000, 5, homophily=0.85, n_features=400, topical=0.1, random_state=5)
     source = generate(1000, 1500, 4, homophily=0.5, n_features=400, topical=0.3, random_state=102)
-    methods = {"alone": AutoClassifier(), "helped": (AutoClassifier(), source)}
-    results = tlnet.compare(methods, truth, 0.03, 4, cache=False, progress=False)
-    means = results.groupby("method", observed=True).accuracy.mean()
+    means = alone_and_helped(truth, source, 0.03, 4)
     assert means["helped"] > means["alone"] - 0.01

@@ -73,22 +73,22 @@ def compare(
     # Each method's first cell does its label-independent work, which then travels with its other cells. So does
     # its first at each further share, for work that depends on the number of labels, such as a source's rehearsal.
     todo = [cell for cell in cells if cell not in rows]
-    waves = dict.fromkeys(todo, 2)
-    waves |= dict.fromkeys({(name, at[0]): (name, at) for name, at in reversed(todo)}.values(), 1)
-    waves |= dict.fromkeys({name: (name, at) for name, at in reversed(todo)}.values(), 0)
+    # Last method first: costly ones tend to be listed last, and started last they would leave other workers idle.
+    first = list({name: (name, at) for name, at in reversed(todo)}.values())
+    first_at_share = list({(name, at[0]): (name, at) for name, at in reversed(todo)}.values())[::-1]
     complaints: dict[tuple[Any, type[Warning]], dict[Any, Warning]] = {}
     with progress_bar(len(todo), network.name or "compare", progress) as bar:
-        for wave in sorted(set(waves.values())):
-            # Costly methods tend to be listed last. Started last too, they would leave the other workers idle.
-            batch = [cell for cell in (todo if wave else reversed(todo)) if waves[cell] == wave]
-            tasks = (delayed(_Cell(jobs[name], (name, at), *splits[at], wave < 2))() for name, at in batch)
+        for wave in (first, first_at_share, todo):
+            batch = [cell for cell in wave if cell not in rows]
+            tasks = (delayed(_Cell(jobs[name], (name, at), *splits[at], wave is not todo))() for name, at in batch)
             for cell, row, shared, warned in Parallel(n_jobs, return_as="generator_unordered", mmap_mode="c")(tasks):
                 rows[cell] = row
                 for warning in warned:
                     complaints.setdefault((cell[0], type(warning)), {})[cell] = warning
-                if shared:
-                    job = jobs[cell[0]]
-                    job.adopt([old | new for old, new in zip(job.shared, shared, strict=True)] if wave else shared)
+                if wave is first:
+                    jobs[cell[0]].adopt(shared)
+                elif wave is first_at_share:
+                    jobs[cell[0]].extend(shared)
                 if store:
                     store.write(keys[cell], row)
                 bar.update()
@@ -107,6 +107,13 @@ def seeded(model: Any, seed: int) -> Any:
     params = model.get_params() if hasattr(model, "get_params") else {}
     unseeded = {name: seed for name, value in params.items() if name.endswith("random_state") and value is None}
     return model.set_params(**unseeded) if unseeded else model
+
+
+def source_list(source: Any) -> list[Any]:
+    """What was given as `source`, as a list: it may be None, one, a list or tuple, or a dict by name."""
+    if isinstance(source, Mapping):
+        return list(source.values())
+    return list(source) if isinstance(source, list | tuple) else [] if source is None else [source]
 
 
 def _splits(network: Network, labelled: Any, cv: Any) -> dict[tuple[float, int], tuple[np.ndarray, np.ndarray]]:
@@ -148,15 +155,16 @@ class _Job:
         return job
 
     def networks(self) -> list[Network]:
-        given = list(self.source.values()) if isinstance(self.source, Mapping) else self.source
-        sources = given if isinstance(given, list | tuple) else [given]
-        return [self.network, *(source for source in sources if isinstance(source, Network))]
+        return [self.network, *(source for source in source_list(self.source) if isinstance(source, Network))]
 
     def adopt(self, shared: list[dict[Any, Any]]) -> None:
         self.shared = shared
         for net, entries in zip(self.networks(), shared, strict=True):
             for key, value in entries.items():
                 net.memo.put(key, value)
+
+    def extend(self, more: list[dict[Any, Any]]) -> None:
+        self.adopt([old | new for old, new in zip(self.shared, more, strict=True)])
 
 
 @dataclass(eq=False)

@@ -17,6 +17,7 @@ from tlnet.classifiers.auto.transfer import Gift, advised_rounds, gift
 from tlnet.classifiers.auto.views import PRIOR, views, weighted_sum
 from tlnet.classifiers.base import NetworkClassifier, in_informed_component
 from tlnet.classifiers.calibration import Calibration
+from tlnet.evaluation.experiment import source_list
 from tlnet.network import Network
 
 # Multi-label scores are divided by this power of each class's share, or rare classes are hardly ever chosen.
@@ -114,14 +115,11 @@ class AutoClassifier(NetworkClassifier):
 
 def _by_name(source: Any) -> dict[str, Network]:
     """The sources under distinct names: a dict's keys, else their own names, else their numbers."""
-    if isinstance(source, Mapping):
-        given, networks = list(source), list(source.values())
-    else:
-        networks = list(source) if isinstance(source, list | tuple) else [] if source is None else [source]
-        given = [getattr(network, "name", None) or "source" for network in networks]
+    networks = source_list(source)
     for network in networks:
         if not isinstance(network, Network):
             raise TypeError(f"source takes a tlnet.Network or a list of them, not {type(network).__name__}.")
+    given = list(source) if isinstance(source, Mapping) else [network.name or "source" for network in networks]
     names = [f"{name} {i + 1}" if given.count(name) > 1 else str(name) for i, name in enumerate(given)]
     return dict(zip(names, networks, strict=True))
 
