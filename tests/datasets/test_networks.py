@@ -24,6 +24,15 @@ SIZES = {
     "acmv9": (9360, 15556, 5, 6775, 1),
     "citationv1": (8935, 15098, 5, 6775, 1),
     "dblpv7": (5484, 8117, 5, 6775, 1),
+    "minesweeper": (10000, 39402, 2, 7, 1),
+    "tolokers": (11758, 519000, 2, 10, 1),
+    "chameleon-directed": (890, 8854, 5, 2325, 1),
+    "photo": (7650, 119081, 8, 745, 1),
+    "airports-usa": (1190, 13599, 4, 0, 1),
+    "airports-brazil": (131, 1003, 4, 0, 1),
+    "airports-europe": (399, 5993, 4, 0, 1),
+    "twitch-de": (9498, 153138, 2, 3170, 1),
+    "twitch-engb": (7126, 35324, 2, 3170, 1),
 }
 
 
@@ -43,6 +52,18 @@ def test_the_real_networks_have_their_known_sizes(real, name):
 def test_sharing_is_declared_only_where_it_is_true(real):
     assert len(real("texas").shared_features(real("cornell"))) == 1703
     assert real("cora").shared_features(real("citeseer")).empty and real("ppi").shared_classes(real("imdb")).empty
+    assert len(real("airports-brazil").shared_classes(real("airports-europe"))) == 4
+    german, british = real("twitch-de"), real("twitch-engb")
+    assert len(german.shared_features(british)) == 3170 and len(german.shared_classes(british)) == 2
+
+
+@pytest.mark.parametrize(("name", "count"), [("chameleon", 10), ("minesweeper", 10), ("photo", 1)])
+def test_public_splits_divide_the_nodes(real, name, count):
+    splits = tlnet.datasets.public_splits(name)
+    assert len(splits) == count
+    assert all(sorted(np.concatenate(split)) == list(range(SIZES[name][0])) for split in splits)
+    with pytest.raises(ValueError, match="no public splits"):
+        tlnet.datasets.public_splits("cora")
 
 
 def test_the_generator_is_seeded_and_does_what_it_is_asked():

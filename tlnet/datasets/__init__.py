@@ -2,7 +2,7 @@
 
 from tlnet.datasets.by_name import resolve
 from tlnet.datasets.download import DataUnavailable, catalog, fetch
-from tlnet.datasets.real import load
+from tlnet.datasets.real import load, public_splits
 from tlnet.datasets.synthetic import BUILT_IN, generate, random_graph_like
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "fetch",
     "generate",
     "load",
+    "public_splits",
     "random_graph_like",
     "resolve",
 ]

@@ -1,5 +1,6 @@
 """How each real network of the catalog is read. `data/README.md` credits their makers."""
 
+import json
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -8,6 +9,7 @@ from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from tlnet.datasets.download import fetch
 from tlnet.io.linqs import parse_linqs
@@ -23,6 +25,21 @@ def load(name: str) -> Network:
     """
     files = fetch(name := name.lower())
     return READERS[name](*files, name=name)
+
+
+def public_splits(name: str) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    """The (train, validation, test) node positions with which results on a network are published.
+
+    chameleon, chameleon-directed, minesweeper and tolokers have the ten splits of Platonov et al. (2023),
+    and photo the one of Luo, Shi and Wu (2024).
+    """
+    if (name := name.lower()) not in WITH_SPLITS:
+        raise ValueError(f"{name!r} has no public splits. These have: {', '.join(WITH_SPLITS)}.")
+    with np.load(fetch(name)[-1], allow_pickle=False) as stored:
+        if "train" in stored:
+            return [(stored["train"], stored["valid"], stored["test"])]
+        masks = zip(stored["train_masks"], stored["val_masks"], stored["test_masks"], strict=True)
+        return [(np.flatnonzero(train), np.flatnonzero(valid), np.flatnonzero(test)) for train, valid, test in masks]
 
 
 def _zipped_linqs(archive: Path, name: str) -> Network:
@@ -50,11 +67,40 @@ def _dblp(edges: Path, labels: Path, names: Path, name: str) -> Network:
     return Network(adjacency, indicator, classes=classes, name=name, cleaned=notes)
 
 
-def _chameleon(path: Path, name: str) -> Network:
+def _platonov(path: Path, name: str) -> Network:
     with np.load(path, allow_pickle=False) as stored:
         labels, edges = stored["node_labels"], stored["edges"]
         adjacency, notes = adjacency_from_edges(edges[:, 0], edges[:, 1], len(labels))
         return Network(adjacency, labels, stored["node_features"], name=name, cleaned=notes)
+
+
+def _photo(archive: Path, split: Path, name: str) -> Network:
+    with ZipFile(archive) as files, np.load(files.open(files.namelist()[0]), allow_pickle=False) as stored:
+        adjacency, features = (
+            sparse.csr_array(
+                tuple(stored[f"{x}_{part}"] for part in ("data", "indices", "indptr")), stored[f"{x}_shape"]
+            )
+            for x in ("adj", "attr")
+        )
+        return Network(adjacency, stored["class_names"][stored["labels"]], features, name=name)
+
+
+def _airports(edges: Path, labels: Path, name: str) -> Network:
+    """The classes are the quartiles of an airport's activity, so they mean the same in each region."""
+    table = pd.read_csv(labels, sep=" ", index_col="node")
+    first, second = (table.index.get_indexer(end) for end in np.loadtxt(edges, dtype=int).T)
+    adjacency, notes = adjacency_from_edges(first, second, len(table))
+    return Network(adjacency, table["label"], nodes=table.index, name=name, cleaned=notes, label_space="airports")
+
+
+def _twitch(edges: Path, users: Path, listed: Path, name: str) -> Network:
+    mature = pd.read_csv(users, index_col="new_id")["mature"].sort_index()
+    first, second = pd.read_csv(edges).to_numpy().T
+    adjacency, notes = adjacency_from_edges(first, second, len(mature))
+    features = sparse.lil_array((len(mature), 3170))
+    for node, columns in json.loads(listed.read_text("utf-8")).items():
+        features[int(node), columns] = 1
+    return Network(adjacency, mature, features, name=name, cleaned=notes, feature_space="Twitch", label_space="Twitch")
 
 
 # The files of the WebKB sites and of the ArnetMiner networks name no words, so sharing is declared here.
@@ -70,5 +116,9 @@ READERS: dict[str, Callable[..., Network]] = {
     "imdb": read_mat,
     "attack": _attack,
     "dblp": _dblp,
-    "chameleon": _chameleon,
+    **dict.fromkeys(["chameleon", "chameleon-directed", "minesweeper", "tolokers"], _platonov),
+    "photo": _photo,
+    **dict.fromkeys(["airports-usa", "airports-brazil", "airports-europe"], _airports),
+    **dict.fromkeys(["twitch-de", "twitch-engb"], _twitch),
 }
+WITH_SPLITS = ("chameleon", "chameleon-directed", "minesweeper", "tolokers", "photo")
