@@ -1,6 +1,6 @@
 """Functions that take results and return figures, in one colour-blind-safe style."""
 
-from tlnet.plots.charts import curves, matrix
+from tlnet.plots.charts import curves, differences, matrix
 from tlnet.plots.explanation import explanation
 from tlnet.plots.graph import draw, draw_edge_clusters, predictions
 from tlnet.plots.output import output_folder, save
@@ -10,6 +10,7 @@ from tlnet.plots.widgets import slider
 __all__ = [
     "colours",
     "curves",
+    "differences",
     "draw",
     "draw_edge_clusters",
     "explanation",

@@ -1,4 +1,4 @@
-"""Lines with their spread, in small multiples; and matrices."""
+"""Lines with their spread and differences with their intervals, in small multiples; and matrices."""
 
 from typing import Any
 
@@ -52,8 +52,51 @@ def curves(
         ax.set(title=plain(name), xlabel=TITLES.get(x, x), ylabel=TITLES.get(y, y))
         for axis, quantity in ((ax.xaxis, x), (ax.yaxis, y)):
             if quantity in SHARES:
-                axis.set_major_formatter(lambda share, _: f"{round(100 * share, 4):g}%")
-    fig = ax.figure
+                axis.set_major_formatter(lambda share, _: _percent(share))
+    return _finish(ax.figure, handles, title)
+
+
+def differences(
+    summary: pd.DataFrame,
+    x: str = "labelled",
+    line: str = "method",
+    panel: str | None = None,
+    *,
+    columns: int = 4,
+    title: str | None = None,
+    axes: Any = None,
+    ylabel: str = "difference, points",
+) -> Figure:
+    """What `summarize(results, baseline=...)` returns: a dot at each `difference`, and a bar from `low` to `high`.
+
+    The values of `x` are evenly spaced, each value of `line` has its colour, and the panels share one scale. The
+    three may be columns or levels of the index. The baseline is the line at zero; drop its rows to leave out its dots.
+    """
+    table = summary.reset_index()
+    groups = list(table.groupby(panel, sort=False)) if panel else [("", table)]
+    if axes is None:
+        axes = panels(len(groups), columns, size=(2.9, 2.8) if len(groups) > 2 else (5.0, 3.0), sharey=True)[1]
+    places, looks, handles = pd.Index(table[x].unique()), _looks(table[line].unique().tolist()), {}
+    shifts = np.linspace(-0.35, 0.35, len(looks) + 2)[1:-1] * (x != line)
+    for ax, (name, rows) in zip(np.ravel(axes), groups, strict=True):
+        ax.axhline(0, color="black", linewidth=0.8)
+        for shift, (label, look) in zip(shifts, looks.items(), strict=True):
+            part = rows[rows[line] == label]
+            at = places.get_indexer(part[x]) + shift
+            ax.vlines(at, 100 * part.low, 100 * part.high, color=look["color"], linewidth=1.3)
+            (handles[label],) = ax.plot(at, 100 * part.difference, **look | {"linestyle": ""})
+        ax.set_xticks(range(len(places)), places.map(_percent if x in SHARES else plain))
+        ax.set(title=plain(name), xlabel=TITLES.get(x, x), xlim=(-0.6, len(places) - 0.4))
+        ax.set_ylabel(ylabel if ax.get_subplotspec().is_first_col() else "")
+        ax.grid(False, axis="x")
+    return _finish(ax.figure, {} if x == line else handles, title)
+
+
+def _percent(share: float) -> str:
+    return f"{round(100 * share, 4):g}%"
+
+
+def _finish(fig: Figure, handles: dict[Any, Any], title: str | None) -> Figure:
     if len(handles) > 1 and not fig.legends:
         per_row = 4 if len(handles) > 6 else min(len(handles), int(fig.get_figwidth() / 1.6))
         fig.legend(handles.values(), map(plain, handles), loc="outside lower center", ncols=per_row)
