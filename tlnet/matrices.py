@@ -58,8 +58,8 @@ def view(matrix: sparse.csr_array) -> sparse.csr_array:
     return out
 
 
-def clean_adjacency(matrix: Any) -> tuple[sparse.csr_array, list[str]]:
-    """A symmetric adjacency without self-loops, and a note for each thing changed to get there."""
+def clean_adjacency(matrix: Any, directed: bool = False) -> tuple[sparse.csr_array, list[str]]:
+    """An adjacency without self-loops, symmetric unless `directed`, and a note for each thing changed to get there."""
     W = as_csr(matrix, "adjacency")
     if W.shape[0] != W.shape[1] or W.shape[0] == 0:
         raise ValueError(f"The adjacency must be square with at least one node, not {W.shape[0]} × {W.shape[1]}.")
@@ -69,8 +69,7 @@ def clean_adjacency(matrix: Any) -> tuple[sparse.csr_array, list[str]]:
     if loops := np.count_nonzero(diagonal := W.diagonal()):
         W = W - sparse.diags_array(diagonal)
         notes.append(f"self-loops dropped: {loops:,}")
-    transposed = W.T.tocsr()
-    if uneven := (transposed != W).nnz // 2:
+    if not directed and (uneven := ((transposed := W.T.tocsr()) != W).nnz // 2):
         W = W.maximum(transposed)
         notes.append(f"edges made undirected, at the larger weight of the two directions: {uneven:,}")
     W.sum_duplicates()

@@ -1,36 +1,117 @@
-"""A store for work that does not depend on labels, shared by all the splits of one network."""
+"""Doing costly work once for all the splits of a network: one store for the whole process, bounded in bytes."""
 
-from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+import inspect
+import pickle
+import threading
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import wraps
+from numbers import Integral
+from typing import Any, ParamSpec, TypeVar
 
+import joblib
+
+from tlnet.network import Network
+
+P = ParamSpec("P")
 T = TypeVar("T")
+Entries = dict[Hashable, tuple[Any, int]]  # by key, a result and its size in bytes
 
-MAX_ENTRIES = 256
+MAX_BYTES = 1_000_000_000
+
+_store: Entries = {}  # the least recently used first
+_lock = threading.Lock()
+_used: ContextVar[Entries | None] = ContextVar("used", default=None)
 
 
-class Memo:
-    """Results by key; past `MAX_ENTRIES` the oldest is dropped.
+def once(function: Callable[P, T]) -> Callable[P, T]:
+    """Remember the results of a function that needs no labels. Callers must not change a result in place.
 
-    Every copy of a network with other labels shares its memo, so nothing computed from labels may go in.
-    A key holds every setting that the result depends on, and callers never change a result in place.
+    A `Network` argument counts by its edges and features alone, so a result speaks of nodes and features by
+    position. It arrives without its labels, which therefore cannot leak from one split into another.
+    A call is not remembered if it has a `random_state` other than a whole number, as it would never recur.
     """
+    return _remembering(function, lambda network: network.fingerprint, lambda network: network.with_labels(None))
 
-    def __init__(self) -> None:
-        self.entries: dict[Hashable, Any] = {}
-        self.used: set[Hashable] = set()
 
-    def get(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """The result stored under `key`, computed the first time it is asked for."""
-        value = self.entries[key] if key in self.entries else compute()
-        self.put(key, value)
-        return value
+def once_per_labelling(function: Callable[P, T]) -> Callable[P, T]:
+    """As `once`, but a `Network` keeps its labels and names, and counts by them too: for work on a source."""
+    return _remembering(function, full_fingerprint, lambda network: network)
 
-    def put(self, key: Hashable, value: Any) -> None:
-        self.entries[key] = value
-        self.used.add(key)
-        if len(self.entries) > MAX_ENTRIES:
-            self.entries.pop(next(iter(self.entries)), None)
 
-    def recently_used(self) -> dict[Hashable, Any]:
-        """The entries asked for since `used` was last cleared."""
-        return {key: value for key, value in list(self.entries.items()) if key in self.used}
+def full_fingerprint(network: Network) -> str:
+    """A hash of the edges, features and labels, and of what the features and classes are called."""
+    names = [repr(index.tolist()) for index in (network.classes, network.feature_names)]
+    labels = (network.indicator, network.known.to_numpy(), network.multilabel, network.rest)
+    return joblib.hash((network.fingerprint, labels, names, network.spaces), "sha1")
+
+
+def _remembering(
+    function: Callable[P, T], identify: Callable[[Network], str], hand_over: Callable[[Network], Network]
+) -> Callable[P, T]:
+    signature = inspect.signature(function)
+
+    @wraps(function)
+    def remembering(*args: P.args, **kwargs: P.kwargs) -> T:
+        call = signature.bind(*args, **kwargs)
+        call.apply_defaults()
+        given = dict(call.arguments)
+
+        def compute() -> T:
+            call.arguments.update({name: hand_over(v) for name, v in given.items() if isinstance(v, Network)})
+            return function(*call.args, **call.kwargs)
+
+        if not isinstance(given.get("random_state", 0), Integral):
+            return compute()
+        parts = [identify(v) if isinstance(v, Network) else joblib.hash(v) for v in given.values()]
+        return remember((function.__module__, function.__qualname__, *parts), compute)
+
+    return remembering
+
+
+def remember(key: Hashable, compute: Callable[[], T]) -> T:
+    """The result stored under `key`, computed if it is not there."""
+    if (entry := _store.get(key)) is None:
+        value, buffers = compute(), list[pickle.PickleBuffer]()
+        # Pickling finds every array inside a result, and hands them over without copying them.
+        size = len(pickle.dumps(value, 5, buffer_callback=buffers.append))
+        entry = value, size + sum(memoryview(buffer).nbytes for buffer in buffers)
+    adopt({key: entry})
+    return entry[0]
+
+
+def adopt(entries: Mapping[Hashable, tuple[Any, int]]) -> None:
+    """Store these entries, perhaps from another process, and drop the least recently used past `MAX_BYTES`."""
+    entries = {key: entry for key, entry in entries.items() if entry[1] <= MAX_BYTES}
+    if (used := _used.get()) is not None:
+        used.update(entries)
+    with _lock:
+        for key, entry in entries.items():
+            _store[key] = _store.pop(key, entry)
+        total = sum(size for _, size in _store.values())
+        while total > MAX_BYTES:
+            total -= _store.pop(next(iter(_store)))[1]
+
+
+@contextmanager
+def recording() -> Iterator[Entries]:
+    """Collects the entries that are used inside the block, for another process to `adopt`."""
+    used: Entries = {}
+    token = _used.set(used)
+    try:
+        yield used
+    finally:
+        _used.reset(token)
+
+
+def entries() -> Entries:
+    """A copy of the store."""
+    with _lock:
+        return dict(_store)
+
+
+def clear() -> None:
+    """Forget everything, to free the memory or to time a fit from cold."""
+    with _lock:
+        _store.clear()

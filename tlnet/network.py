@@ -4,6 +4,8 @@ import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -13,11 +15,42 @@ from scipy.sparse.csgraph import connected_components
 
 from tlnet import matrices
 from tlnet.labels import Labels, as_index, parse_labels
-from tlnet.memo import Memo
+
+
+@dataclass
+class _Matrices:
+    """All of a network that is neither a label nor a name. Its relabelled copies share one of these."""
+
+    adjacency: sparse.csr_array
+    arcs: sparse.csr_array | None
+    features: sparse.csr_array | None
+
+    def present(self) -> dict[str, sparse.csr_array]:
+        parts = {"adjacency": self.adjacency, "arcs": self.arcs, "features": self.features}
+        return {name: matrix for name, matrix in parts.items() if matrix is not None}
+
+    @cached_property
+    def components(self) -> np.ndarray:
+        # On a symmetric matrix the strong components are the components, and need no transpose.
+        return connected_components(matrices.view(self.adjacency), connection="strong")[1]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        sha = hashlib.sha256()
+        for name, matrix in self.present().items():
+            sha.update(f"{name} {matrix.shape}".encode())
+            for part in (matrix.indptr, matrix.indices, matrix.data):
+                sha.update(part.data)
+        return sha.hexdigest()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        for matrix in self.present().values():
+            matrices.freeze(matrix)
 
 
 class Network:
-    """An immutable undirected network, with node features and as many labels as are known.
+    """An immutable network, with node features and as many labels as are known.
 
     Parameters
     ----------
@@ -27,6 +60,7 @@ class Network:
         None, NaN or a row of zeros is unknown. A dict or pandas object is matched by node id.
     features : (n, d) matrix or DataFrame of numbers
     nodes : n distinct hashable ids, 0..n−1 by default
+    directed : whether to keep the arcs, from row to column, beside the symmetric adjacency
     known : mask or node ids
         The nodes whose labels count, where that is not simply those that have one.
     classes, feature_names : the names of the label and feature columns
@@ -53,6 +87,7 @@ class Network:
         features: Any = None,
         nodes: Iterable[Any] | None = None,
         *,
+        directed: bool = False,
         known: Any = None,
         classes: Iterable[Any] | None = None,
         feature_names: Iterable[Any] | None = None,
@@ -66,18 +101,20 @@ class Network:
             if set(adjacency.columns) == set(adjacency.index):
                 adjacency = adjacency[adjacency.index]
             nodes = adjacency.index if nodes is None else nodes
-        self._adjacency, notes = matrices.clean_adjacency(adjacency)
-        n = self._adjacency.shape[0]
-        self._nodes = _node_ids(nodes, n, labels, features)
+        W, notes = matrices.clean_adjacency(adjacency, directed)
+        W, arcs = (matrices.clean_adjacency(W)[0], W) if directed else (W, None)
+        self._nodes = _node_ids(nodes, W.shape[0], labels, features)
         # Columns of the table that the ids came from are already in their order.
         labels, features, known = (
             part.set_axis(self._nodes) if _same_table(part, nodes) else part for part in (labels, features, known)
         )
         mask = None if known is None else self.mask(known)
         self._labels = parse_labels(labels, self._nodes, mask, classes, minus_one)
-        self._features, self._feature_names = _parse_features(features, feature_names, self._nodes)
+        X, self._feature_names = _parse_features(features, feature_names, self._nodes)
+        self._matrices = _Matrices(W, arcs, X)
         self._feature_space, self._label_space = feature_space, label_space
-        self._name, self._cleaned, self._memo = name, (*cleaned, *notes), Memo()
+        self._name, self._cleaned = name, (*cleaned, *notes)
+        self._rest: tuple[Any, Any] | None = None
 
     @classmethod
     def from_networkx(
@@ -120,11 +157,21 @@ class Network:
 
     @property
     def adjacency(self) -> sparse.csr_array:
-        return matrices.view(self._adjacency)
+        """Symmetric, also in a directed network: a pair has the larger weight of its two arcs."""
+        return matrices.view(self._matrices.adjacency)
+
+    @property
+    def directed(self) -> bool:
+        return self._matrices.arcs is not None
+
+    @property
+    def arcs(self) -> sparse.csr_array:
+        """The weights from row to column. In an undirected network this is the adjacency."""
+        return self.adjacency if self._matrices.arcs is None else matrices.view(self._matrices.arcs)
 
     @property
     def features(self) -> sparse.csr_array | None:
-        return None if self._features is None else matrices.view(self._features)
+        return None if self._matrices.features is None else matrices.view(self._matrices.features)
 
     @property
     def feature_names(self) -> pd.Index:
@@ -168,9 +215,9 @@ class Network:
         return self._feature_space, self._label_space
 
     @property
-    def memo(self) -> Memo:
-        """Label-independent results, shared with every relabelled copy of this network."""
-        return self._memo
+    def rest(self) -> tuple[Any, Any] | None:
+        """After `one_vs_rest`: the class that stands for all the others, and the class that it leaves out."""
+        return self._rest
 
     @property
     def n_nodes(self) -> int:
@@ -178,28 +225,17 @@ class Network:
 
     @property
     def n_edges(self) -> int:
-        return self._adjacency.nnz // 2
+        return self._matrices.adjacency.nnz // 2
 
     @property
     def components(self) -> np.ndarray:
         """The number of each node's connected component."""
-        # On a symmetric matrix the strong components are the components, and need no transpose.
-        found = self._memo.get("components", lambda: connected_components(self.adjacency, connection="strong"))
-        return found[1].copy()
+        return self._matrices.components.copy()
 
     @property
     def fingerprint(self) -> str:
-        """A hash of the edges and the features, which is all that label-independent work may depend on."""
-
-        def digest() -> str:
-            sha = hashlib.sha256()
-            for matrix in (self._adjacency, self._features):
-                if matrix is not None:
-                    for part in (np.array(matrix.shape), matrix.indptr, matrix.indices, matrix.data):
-                        sha.update(part.data)
-            return sha.hexdigest()
-
-        return self._memo.get("fingerprint", digest)
+        """A hash of the edges and the features, which is all that label-free work may depend on."""
+        return self._matrices.fingerprint
 
     def mask(self, nodes: Any) -> np.ndarray:
         """A boolean array over all nodes, from node ids or from a mask."""
@@ -222,7 +258,9 @@ class Network:
     def with_labels(self, labels: Any, *, known: Any = None, classes: Any = None, minus_one: Any = None) -> Self:
         """The same edges and features with other labels, given as to the constructor."""
         mask = None if known is None else self.mask(known)
-        return self._with(_labels=parse_labels(labels, self._nodes, mask, classes, minus_one), _label_space=None)
+        return self._with(
+            _labels=parse_labels(labels, self._nodes, mask, classes, minus_one), _label_space=None, _rest=None
+        )
 
     def one_vs_rest(self, positive: Any = None) -> Self:
         """The binary task of one class, by default the largest, against a class called "rest"."""
@@ -234,17 +272,20 @@ class Network:
             raise ValueError(f"{positive!r} is not among the classes {self.classes.tolist()}.")
         inside, known = self.indicator[:, self.classes.get_loc(positive)], self._labels.known
         classes = as_index([positive, "others" if positive == "rest" else "rest"])
-        return self._with(_labels=Labels(np.column_stack([inside, known & ~inside]), known, classes, False))
+        labels = Labels(np.column_stack([inside, known & ~inside]), known, classes, False)
+        return self._with(_labels=labels, _rest=(classes[1], positive))
 
     def subnetwork(self, nodes: Any) -> Self:
         """These nodes (ids or a mask) and the edges among them, in the network's own order."""
         keep, labels = np.flatnonzero(self.mask(nodes)), self._labels
+        W, arcs = (
+            None if matrix is None else matrices.clean_adjacency(matrix[keep][:, keep], directed=True)[0]
+            for matrix in (self._matrices.adjacency, self._matrices.arcs)
+        )
         return self._with(
-            _adjacency=matrices.clean_adjacency(self._adjacency[keep][:, keep])[0],
+            _matrices=_Matrices(W, arcs, None if self.features is None else matrices.freeze(self.features[keep])),
             _nodes=self._nodes[keep],
             _labels=Labels(labels.indicator[keep], labels.known[keep], labels.classes, labels.multilabel),
-            _features=None if self._features is None else matrices.freeze(self._features[keep]),
-            _memo=Memo(),
         )
 
     def declare(self, *, feature_space: str | None = None, label_space: str | None = None) -> Self:
@@ -258,21 +299,28 @@ class Network:
         return _shared(self._feature_names, other._feature_names, self._feature_space, other._feature_space)
 
     def shared_classes(self, other: "Network") -> pd.Index:
-        """The classes that mean the same in both networks, by the rule of `shared_features`."""
-        return _shared(self.classes, other.classes, self._label_space, other._label_space)
+        """The classes that mean the same in both networks, by the rule of `shared_features`.
+
+        The "rest" of `one_vs_rest` is shared only where it is the rest of the same shared class.
+        """
+        shared = _shared(self.classes, other.classes, self._label_space, other._label_space)
+        if self._rest and self._rest == other._rest and self._rest[1] in shared:
+            return shared
+        return shared[~shared.isin([rest[0] for rest in (self._rest, other._rest) if rest])]
 
     def summary(self) -> pd.Series:
         """Size, components, labels, how often labelled neighbours share a class, and what was cleaned."""
-        known, edges = self._labels.known, sparse.triu(self._adjacency).tocoo()
+        known, edges = self._labels.known, sparse.triu(self.adjacency).tocoo()
         both = known[edges.row] & known[edges.col]
         bits = np.packbits(self.indicator, axis=1)
         agree = (bits[edges.row[both]] & bits[edges.col[both]]).any(axis=1)
         facts = {
             "nodes": self.n_nodes,
             "edges": self.n_edges,
+            **({"arcs": self.arcs.nnz} if self.directed else {}),
             "weighted": bool((edges.data != 1).any()),
             "components": int(self.components.max()) + 1,
-            "isolated nodes": int((np.diff(self._adjacency.indptr) == 0).sum()),
+            "isolated nodes": int((np.diff(self.adjacency.indptr) == 0).sum()),
             "features": len(self._feature_names),
             "classes": len(self.classes),
             "multi-label": self.multilabel,
@@ -286,15 +334,6 @@ class Network:
         other = object.__new__(type(self))
         vars(other).update(vars(self) | changes)
         return other
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_memo": Memo()}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        for matrix in (self._adjacency, self._features):
-            if matrix is not None:
-                matrices.freeze(matrix)
 
     def __len__(self) -> int:
         return self.n_nodes

@@ -12,7 +12,7 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 import tlnet
-from tlnet import AutoClassifier, Network
+from tlnet import AutoClassifier, Network, memo
 from tlnet.classifiers.auto import ridge as ridge_module
 from tlnet.classifiers.auto.blend import fit_weights
 from tlnet.classifiers.auto.folds import Folds
@@ -20,8 +20,8 @@ from tlnet.classifiers.auto.views import views
 from tlnet.datasets import generate
 from tlnet.evaluation.metrics import calibration_error, score
 from tlnet.structure import embedding
-from tlnet.structure.content import scale_features
 from tlnet.structure.products import multiply
+from tlnet.structure.scaling import scale_features
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -182,7 +182,7 @@ def test_a_fit_does_not_depend_on_earlier_fits_or_on_pickling():
     truth, source = declared(papers(0)), declared(papers(1))
     AutoClassifier().fit(truth, source=declared(shuffled(source)))
     warm = AutoClassifier().fit(truth.keep_labels(range(20)), source=source)
-    pickle.dumps(truth.memo.entries)
+    pickle.dumps(memo.entries())
     target, source = pickle.loads(pickle.dumps((truth.keep_labels(range(20)), source)))
     pd.testing.assert_frame_equal(warm.scores_, AutoClassifier().fit(target, source=source).scores_)
     pd.testing.assert_frame_equal(warm.predict_proba(), pickle.loads(pickle.dumps(warm)).predict_proba())

@@ -11,7 +11,7 @@ from tlnet.classifiers.auto.folds import Folds
 from tlnet.classifiers.auto.self_training import SELF_TRAINED, UNCHANGED, Pupil, revised, self_train
 from tlnet.classifiers.auto.views import standardized, views, weighted_sum
 from tlnet.datasets import generate
-from tlnet.structure.content import scale_features
+from tlnet.structure.scaling import scale_features
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 

@@ -10,6 +10,7 @@ from sklearn.model_selection import StratifiedKFold
 from threadpoolctl import threadpool_info
 
 import tlnet
+from tlnet import memo
 from tlnet.evaluation import cache, experiment, score
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
@@ -92,7 +93,9 @@ def test_workers_do_a_sources_work_once_for_each_share(tmp_path, wrap):
     class Rehearsing(tlnet.Prior):
         def fit(self, target, source=None):
             net = source["named"] if isinstance(source, dict) else source
-            net.memo.get(target.known.sum(), lambda: (tmp_path / os.urandom(8).hex()).touch())
+            memo.remember(
+                (tmp_path, net.fingerprint, target.known.sum()), lambda: (tmp_path / os.urandom(8).hex()).touch()
+            )
             return super().fit(target)
 
     method = {"rehearsing": (Rehearsing(), wrap(tlnet.datasets.generate(50)))}

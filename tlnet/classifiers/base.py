@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from tlnet.classifiers.calibration import Calibration, held_out_folds
 from tlnet.matrices import by_node
 from tlnet.network import Network
-from tlnet.structure.products import threads_for_rows
+from tlnet.threads import one_thread
 
 
 class NetworkClassifier(BaseEstimator):
@@ -31,16 +31,15 @@ class NetworkClassifier(BaseEstimator):
     classes_, network_
     """
 
-    @threads_for_rows()
+    @one_thread()
     def fit(self, target: Network, *, source: Any = None) -> Self:
         """Infer the unknown labels of `target`. Methods that do not transfer ignore `source`."""
         if not isinstance(target, Network):
             raise TypeError(f"fit takes a tlnet.Network, not {type(target).__name__}.")
-        if not target.indicator.any():
-            raise ValueError("The network has no known labels. Label at least one node.")
+        target, prior = self._task(target, source)
         known = target.known.to_numpy()
         self.network_, self.classes_, self._source = target, target.classes, source
-        self.prior_ = pd.Series(target.indicator[known].mean(axis=0), target.classes, name="prior")
+        self.prior_ = pd.Series(prior, target.classes, name="prior")
         self.scores_ = self._frame(self._score(target, source))
         self.no_evidence_ = pd.Series(~(self._reached(target) | known), target.nodes, name="no evidence")
         self._calibration: Calibration | None = None
@@ -88,6 +87,21 @@ class NetworkClassifier(BaseEstimator):
         table["predicted"] = counts.reindex(table.index, fill_value=0)
         return table.sort_values("known", ascending=False, kind="stable")
 
+    def _task(self, target: Network, source: Any) -> tuple[Network, np.ndarray]:
+        """The network to fit, and the prior chance of each of its classes."""
+        if not target.indicator.any():
+            raise ValueError("The network has no known labels. Label at least one node.")
+        return target, target.indicator[target.known.to_numpy()].mean(axis=0)
+
+    def _held_out(self) -> tuple[np.ndarray, np.ndarray]:
+        """The positions of some known nodes, and the `_strengths` that each got from a fit that was not shown it."""
+        target, rows, strengths = self.network_, [np.zeros(0, int)], [np.zeros((0, len(self.classes_)))]
+        for hidden in held_out_folds(target):
+            model = self._for_refit().fit(target.keep_labels(target.known.to_numpy() & ~hidden), source=self._source)
+            rows.append(np.flatnonzero(hidden))
+            strengths.append(model._strengths()[hidden])
+        return np.concatenate(rows), np.concatenate(strengths)
+
     def _score(self, target: Network, source: Any) -> np.ndarray:
         """The raw (nodes, classes) scores, larger for likelier classes."""
         raise NotImplementedError
@@ -125,7 +139,7 @@ class NetworkClassifier(BaseEstimator):
         """An unfitted copy to score held-out nodes with."""
         return clone(self)
 
-    @threads_for_rows()
+    @one_thread()
     def _calibrated(self) -> Calibration:
         # On demand, because it costs more than the fit and `predict(n_labels=...)` does not need it.
         if self._calibration is None:

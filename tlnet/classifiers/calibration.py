@@ -10,6 +10,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from tlnet.evaluation.splits import folds
 from tlnet.network import Network
 
 N_FOLDS = 5
@@ -23,17 +24,10 @@ Trial = tuple[np.ndarray, Network, np.ndarray]
 
 def held_out_folds(target: Network) -> Iterator[np.ndarray]:
     """Masks of known nodes to hide, a fifth at a time, until enough have been hidden."""
-    Y, W, known = target.indicator, target.adjacency, np.flatnonzero(target.known)
-    # Dealt out by labels and surroundings, not by position, so that reordering a file changes no fold.
-    signature = Y @ np.sqrt(Y.sum(axis=0))
-    for _ in range(3):
-        signature = signature + np.log1p(W @ (1 + signature)) / np.e
-    known = known[np.argsort(signature[known].round(8), kind="stable")]
-    for fold in range(min(N_FOLDS, len(known))):
-        hidden = np.zeros(target.n_nodes, dtype=bool)
-        hidden[known[fold::N_FOLDS]] = True
-        if fold * len(known) < ENOUGH_NODES * N_FOLDS and Y[~hidden].any():
-            yield hidden
+    fold_of, n_known = folds(target, N_FOLDS), target.known.sum()
+    for fold in range(min(N_FOLDS, n_known)):
+        if fold * n_known < ENOUGH_NODES * N_FOLDS and target.indicator[fold_of != fold].any():
+            yield fold_of == fold
 
 
 class Calibration:

@@ -12,8 +12,8 @@ from tlnet.classifiers.base import NetworkClassifier, in_informed_component
 from tlnet.classifiers.local import LocalClassifier
 from tlnet.classifiers.sweep import AGGREGATES, linear_sweep, relabel, relational_features, sweep
 from tlnet.network import Network
-from tlnet.structure.content import scaled_features
 from tlnet.structure.propagation import Propagation
+from tlnet.structure.scaling import scaled_features
 
 # The length of a row of features beside relational features of at most one, and the matching penalty.
 FEATURE_LENGTH, C = 2.5, 8.0

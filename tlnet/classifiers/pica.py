@@ -7,6 +7,7 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from tlnet.classifiers.ica import ICA
+from tlnet.memo import remember
 from tlnet.network import Network
 from tlnet.structure.propagation import Propagation
 
@@ -60,4 +61,4 @@ class PICA(ICA):
             # P is zero between components, which on a fragmented network is most of it.
             return sparse.csr_array(P) if 2 * np.count_nonzero(P) < P.size else P
 
-        return target.memo.get(("rows of P", self.scale_features, *settings), rows)
+        return remember((target.fingerprint, ("rows of P", self.scale_features, *settings)), rows)

@@ -7,8 +7,8 @@ import numpy as np
 from tlnet.classifiers.relaxation import RelaxationClassifier, Tilt
 from tlnet.classifiers.social import social_features_for
 from tlnet.network import Network
-from tlnet.structure.content import unit_rows
 from tlnet.structure.products import Rows, multiply
+from tlnet.structure.scaling import unit_rows
 
 SIMILARITIES = ("intersection", "cosine", "inner")
 REFERENCES = ("sum", "mean")

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import sparse
 
 from tlnet.matrices import as_csr, by_node
+from tlnet.memo import remember
 from tlnet.network import Network
 from tlnet.structure.edge_clusters import social_features
 
@@ -16,7 +17,7 @@ def social_features_for(model: Any, target: Network) -> sparse.csr_array:
     given, n_clusters, seed = model.social_features, model.n_clusters, model.random_state
     if given is None and isinstance(seed, Integral):
         key = ("social features", n_clusters, int(seed))
-        return target.memo.get(key, lambda: social_features(target, n_clusters, random_state=int(seed)))
+        return remember((target.fingerprint, key), lambda: social_features(target, n_clusters, random_state=int(seed)))
     if given is None:
         return social_features(target, n_clusters, random_state=seed)
     if isinstance(given, pd.DataFrame):

@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from tlnet.classifiers.ica import FEATURE_LENGTH, ICA
+from tlnet.memo import remember
 from tlnet.network import Network
 from tlnet.structure import choosing_k
-from tlnet.structure.content import scaled_features
 from tlnet.structure.factorization import factorize
+from tlnet.structure.scaling import scaled_features
 
 AUTO_GRID = (2, 10, 30, 70, 150)
 # The largest F that a search for k will try.
@@ -118,7 +119,7 @@ class TrICA(ICA):
 
     def _once(self, network: Network, key: tuple[Any, ...], compute: Callable[[], Any]) -> Any:
         """Only a whole-number seed repeats, so only then can a result serve other fits."""
-        return network.memo.get(key, compute) if isinstance(self.random_state, Integral) else compute()
+        return remember((network.fingerprint, key), compute) if isinstance(self.random_state, Integral) else compute()
 
     def _grid(self, target: Network, source: Network | None) -> list[Any]:
         if not isinstance(self.k, str):

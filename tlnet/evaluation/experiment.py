@@ -13,12 +13,13 @@ import pandas as pd
 from joblib import Parallel, delayed
 from sklearn.base import clone
 
+from tlnet import memo
 from tlnet.evaluation.cache import CellCache, describe
 from tlnet.evaluation.metrics import score
 from tlnet.evaluation.splits import NetworkSplitter, RandomSplits
 from tlnet.network import Network
 from tlnet.progress import progress_bar
-from tlnet.structure.products import thread_pools
+from tlnet.threads import caught_warnings
 
 
 def compare(
@@ -85,10 +86,7 @@ def compare(
                 rows[cell] = row
                 for warning in warned:
                     complaints.setdefault((cell[0], type(warning)), {})[cell] = warning
-                if wave is first:
-                    jobs[cell[0]].adopt(shared)
-                elif wave is first_at_share:
-                    jobs[cell[0]].extend(shared)
+                jobs[cell[0]].shared = jobs[cell[0]].shared | shared
                 if store:
                     store.write(keys[cell], row)
                 bar.update()
@@ -145,26 +143,13 @@ class _Job:
     source: Any
     network: Network
     oracle: bool | str
-    shared: list[dict[Any, Any]] = field(default_factory=list)
+    shared: dict[Any, Any] = field(default_factory=dict)
 
     @classmethod
     def of(cls, method: Any, network: Network, oracle: bool | str, random_state: int) -> "_Job":
         model, source = method if isinstance(method, tuple) else (method, None)
         job = cls(seeded(model, random_state), source, network, oracle)
-        job.shared = [dict(net.memo.entries) for net in job.networks()]
         return job
-
-    def networks(self) -> list[Network]:
-        return [self.network, *(source for source in source_list(self.source) if isinstance(source, Network))]
-
-    def adopt(self, shared: list[dict[Any, Any]]) -> None:
-        self.shared = shared
-        for net, entries in zip(self.networks(), shared, strict=True):
-            for key, value in entries.items():
-                net.memo.put(key, value)
-
-    def extend(self, more: list[dict[Any, Any]]) -> None:
-        self.adopt([old | new for old, new in zip(self.shared, more, strict=True)])
 
 
 @dataclass(eq=False)
@@ -177,20 +162,14 @@ class _Cell:
     scored: np.ndarray
     report_shared: bool
 
-    def __call__(self) -> tuple[Any, dict[str, float], list[dict[Any, Any]], list[Any]]:
+    def __call__(self) -> tuple[Any, dict[str, float], dict[Any, Any], list[Any]]:
         job = self.job
-        job.adopt(job.shared)
-        memos = [net.memo for net in job.networks()]
-        for memo in memos:
-            memo.used.clear()
-        # One BLAS thread: workers do not crowd each other, and sums round alike for any number of workers.
-        with thread_pools().limit(limits=1), warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always", UserWarning)
+        memo.adopt(job.shared)
+        with caught_warnings() as caught, memo.recording() as used:
             start = time.perf_counter()
             model = clone(job.model, safe=False)
             target = job.network.keep_labels(np.bincount(self.shown, minlength=job.network.n_nodes) > 0)
             model.fit(target) if job.source is None else model.fit(target, source=job.source)
             row = score(model, job.network, self.scored, job.oracle)
             row["seconds"] = time.perf_counter() - start
-        shared = [memo.recently_used() for memo in memos if self.report_shared]
-        return self.name, row, shared, [warning.message for warning in caught]
+        return self.name, row, used if self.report_shared else {}, caught

@@ -11,6 +11,27 @@ from tlnet.network import Network
 Split = tuple[np.ndarray, np.ndarray]
 
 
+def folds(network: Network, n_folds: int, random_state: int | None = None) -> np.ndarray:
+    """For holding known nodes out: each node's fold from 0 to `n_folds` − 1, or −1 if it is unknown.
+
+    The nodes are dealt out class by class, so that every fold keeps the classes in proportion. Within a class they
+    go in the order of their surroundings, so that reordering a file changes no fold; or at random, given a seed.
+    """
+    Y, W, known = network.indicator, network.adjacency, np.flatnonzero(network.known)
+    if random_state is None:
+        order = Y @ np.sqrt(Y.sum(axis=0))
+        if network.features is not None:
+            order += np.arcsinh(network.features @ np.sin(np.arange(1, 1 + len(network.feature_names)))) ** 2
+        for _ in range(3):
+            order += np.log1p(W @ (1 + order)) / np.e
+    else:
+        order = np.random.default_rng(random_state).random(network.n_nodes)
+    fold = np.full(network.n_nodes, -1)
+    if len(known):
+        fold[known[np.lexsort((order[known].round(8), Y[known].argmax(axis=1)))]] = np.arange(len(known)) % n_folds
+    return fold
+
+
 class NetworkSplitter(BaseCrossValidator):
     """A scikit-learn splitter over the labelled nodes of a `Network`, or over the rows of any array."""
 

@@ -14,6 +14,7 @@ from matplotlib.path import Path
 from matplotlib.patheffects import withStroke
 from scipy import sparse
 
+from tlnet.memo import remember
 from tlnet.network import Network
 from tlnet.plots.style import GREY, LIGHT, PALETTE, colours, plain
 
@@ -127,7 +128,7 @@ def _place(network: Network, positions: Any, max_nodes: int) -> tuple[np.ndarray
         xy = nx.spring_layout(graph, seed=0, weight=None, method="energy", iterations=100, gravity=2)
         return shown, np.array([xy[i] for i in range(len(shown))])
 
-    return network.memo.get(("layout", max_nodes), lay_out)
+    return remember((network.fingerprint, ("layout", max_nodes)), lay_out)
 
 
 def _neighbourhoods(W: sparse.csr_array, max_nodes: int) -> np.ndarray:

@@ -6,8 +6,8 @@ Everything here is float32, and linear in the nodes and edges.
 import numpy as np
 from scipy import sparse
 
-from tlnet.structure.content import unit_rows
 from tlnet.structure.products import multiply
+from tlnet.structure.scaling import unit_rows
 
 
 def centred(Z: np.ndarray) -> np.ndarray:

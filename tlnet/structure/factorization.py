@@ -13,9 +13,9 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from tlnet.network import Network
-from tlnet.structure.products import threads_for_rows
 from tlnet.structure.propagation import Propagation
 from tlnet.structure.updates import SOLVERS, Side
+from tlnet.threads import one_thread
 
 # Past this many entries in F, single precision halves the time and the memory; J stays good to about 1e-6.
 DOUBLE_PRECISION_ENTRIES = 20_000
@@ -41,7 +41,7 @@ class Factors:
         return sum(P.squared_norm for P in self._operators) - self._gains
 
 
-@threads_for_rows()
+@one_thread()
 def factorize(
     target: Network,
     *,

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
+from tlnet.memo import remember
 from tlnet.network import Network
 from tlnet.structure.solvers import Chebyshev, Triangular, choose_solver
 
@@ -83,7 +84,9 @@ class Propagation:
         cls, network: Network, alpha: float = 0.9, affinity: str = "edges", sigma: float | None = None
     ) -> "Propagation":
         """The network's P, set up once for all its splits."""
-        return network.memo.get(("P", alpha, affinity, sigma), lambda: cls(network, alpha, affinity, sigma))
+        return remember(
+            (network.fingerprint, ("P", alpha, affinity, sigma)), lambda: cls(network, alpha, affinity, sigma)
+        )
 
     def solve(self, X: Any, tol: float | None = None, reach: int = 0) -> np.ndarray:
         """P X for X of shape (n,) or (n, columns), in float32 if X is and in float64 otherwise.

@@ -91,7 +91,7 @@ class AutoClassifier(NetworkClassifier):
         total = weighted_sum(found, weights) - (RARE_CLASS_LIFT if target.multilabel else 0) * found[PRIOR]
         total = np.where(possible, total, -np.inf)
         scores = softmax(total.astype(float), axis=1)[:, : len(target.classes)]
-        self._held_out = folds.hidden, scores[n:]
+        self._out_of_fold = folds.hidden, scores[n:]
 
         scores, known = scores[:n], target.known.to_numpy()
         scores[~self._reached(target)] = self.prior_
@@ -101,9 +101,12 @@ class AutoClassifier(NetworkClassifier):
     def _reached(self, target: Network) -> np.ndarray:
         return in_informed_component(target)
 
+    def _held_out(self) -> tuple[np.ndarray, np.ndarray]:
+        return self._out_of_fold
+
     def _calibrate(self) -> Calibration:
         # The held-out scores are at hand, so nothing is fitted again.
-        target, (rows, held_out) = self.network_, self._held_out
+        target, (rows, held_out) = self.network_, self._out_of_fold
         scores, mask = self.scores_.to_numpy(copy=True), np.zeros(target.n_nodes, dtype=bool)
         scores[rows], mask[rows] = held_out, True
         return Calibration(target, [(scores, target, mask)])

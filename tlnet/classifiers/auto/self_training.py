@@ -11,9 +11,10 @@ from tlnet.classifiers.auto.blend import fit_weights
 from tlnet.classifiers.auto.folds import Folds, affordable_copies
 from tlnet.classifiers.auto.ridge import centred_products, least_squares
 from tlnet.classifiers.auto.views import PRIOR, standardized, views, weighted_sum
+from tlnet.memo import remember
 from tlnet.network import Network
-from tlnet.structure.content import scale_features
 from tlnet.structure.propagation import Propagation
+from tlnet.structure.scaling import scale_features
 
 SELF_TRAINED = ("self-trained features", "self-trained, propagated")
 N_ROUNDS, N_PARTS = 4, 5
@@ -36,7 +37,7 @@ class Pupil:
         self.folds, self.possible = folds, possible
         self.terms = np.zeros((len(UNCHANGED), *found[PRIOR].shape), np.float32)
         self.terms[0], self.terms[1] = weights[PRIOR] * found[PRIOR], weighted_sum(found, weights | {PRIOR: 0})
-        X = network.memo.get("TF-IDF", lambda: scale_features(network.features))
+        X = remember((network.fingerprint, "TF-IDF"), lambda: scale_features(network.features))
         self.forward, self.back = centred_products(X, X.mean(axis=0).astype(np.float32))
         self.P = Propagation.of(network)
         self.reach = self.P @ np.ones((network.n_nodes, 1), np.float32)

@@ -8,9 +8,10 @@ from scipy.special import softmax
 
 from tlnet.classifiers.auto.ridge import centred_products, least_squares
 from tlnet.classifiers.auto.views import PRIOR, standardized
+from tlnet.memo import remember
 from tlnet.network import Network
-from tlnet.structure.content import scale_features
 from tlnet.structure.propagation import Propagation
+from tlnet.structure.scaling import scale_features
 
 # Stronger than within one network: what is peculiar to the source does not carry over.
 PENALTY = 8.0
@@ -44,7 +45,7 @@ def source_model(source: Network, target: Network, seed: int) -> dict[str, np.nd
         return found | {PRIOR: np.tile(np.log(prior), (target.n_nodes, 1))}
 
     key = ("source model", source.fingerprint, labels_hash(source), ours.tobytes(), theirs.tobytes(), seed)
-    return target.memo.get(key, fit)
+    return remember((target.fingerprint, key), fit)
 
 
 def labels_hash(network: Network) -> str:

@@ -9,6 +9,7 @@ from tlnet.classifiers.auto.folds import Folds
 from tlnet.classifiers.auto.self_training import UNCHANGED, rehearse_rounds
 from tlnet.classifiers.auto.source_model import labels_hash, source_model
 from tlnet.classifiers.auto.views import OWN_FEATURES, PRIOR, feature_descriptions, views
+from tlnet.memo import remember
 from tlnet.network import Network
 from tlnet.structure.embedding import principal_axes
 
@@ -55,7 +56,7 @@ def gift(source: Network, name: str, target: Network, folds: Folds, names: list[
 
     def rounds() -> np.ndarray:
         key = ("rounds", labels_hash(source), n_shown, tuple(names), seed)
-        return source.memo.get(key, lambda: rehearse_rounds(source, n_shown, weights, seed))
+        return remember((source.fingerprint, key), lambda: rehearse_rounds(source, n_shown, weights, seed))
 
     # Both networks have features if the target has that view and the source has rehearsed it.
     offer.guesses.append(Guess(weights, offer.skill * odds, name, rounds if "features" in weights else None))
@@ -119,7 +120,7 @@ def profile(network: Network, seed: int) -> np.ndarray:
         root = np.sqrt(np.maximum(topical, 0) + ROOT_OFFSET)
         return np.array([size[degree > 0].mean(), along_edges(size[:, None]), root])
 
-    return network.memo.get(("profile", seed), measure)
+    return remember((network.fingerprint, ("profile", seed)), measure)
 
 
 def rehearse(source: Network, n_shown: int, names: list[str], seed: int) -> dict[str, float]:
@@ -136,4 +137,4 @@ def rehearse(source: Network, n_shown: int, names: list[str], seed: int) -> dict
         w, _ = fit_weights(X, folds.truth[teachable], zero, np.eye(len(found)), start=zero)
         return {name: float(weight) for name, weight in zip(found, w, strict=True) if name != PRIOR}
 
-    return source.memo.get(("rehearsal", labels_hash(source), n_shown, tuple(names), seed), fit)
+    return remember((source.fingerprint, "rehearsal", labels_hash(source), n_shown, tuple(names), seed), fit)

@@ -11,12 +11,13 @@ from scipy import sparse
 
 from tlnet.classifiers.auto.folds import Folds
 from tlnet.classifiers.auto.ridge import ridge
+from tlnet.memo import remember
 from tlnet.network import Network
 from tlnet.structure import embedding
-from tlnet.structure.content import scale_features, scaled_features, unit_rows
 from tlnet.structure.embedding import centred, gaussian_map, sharpened
 from tlnet.structure.products import multiply
 from tlnet.structure.propagation import Propagation, normalized_adjacency
+from tlnet.structure.scaling import scale_features, scaled_features, unit_rows
 
 PRIOR = "class prior"
 OWN_FEATURES = ("features", "topics", "similar features")
@@ -73,7 +74,7 @@ def feature_descriptions(network: Network, seed: int) -> dict[str, Any]:
         return found
 
     X = network.features
-    return {} if X is None else network.memo.get(("feature descriptions", seed), lambda: describe(X))
+    return {} if X is None else remember((network.fingerprint, ("feature descriptions", seed)), lambda: describe(X))
 
 
 def graph_descriptions(network: Network, seed: int) -> dict[str, Any]:
@@ -92,7 +93,7 @@ def graph_descriptions(network: Network, seed: int) -> dict[str, Any]:
             "role": centred(gaussian_map(centred(embedding.roles(W)) * 0.7, N_ROLES, rng)),
         }
 
-    return network.memo.get(("graph descriptions", k, seed), describe) if network.n_edges else {}
+    return remember((network.fingerprint, ("graph descriptions", k, seed)), describe) if network.n_edges else {}
 
 
 def _votes(network: Network, folds: Folds) -> Iterator[tuple[str, np.ndarray]]:
