@@ -14,9 +14,9 @@ from matplotlib.path import Path
 from matplotlib.patheffects import withStroke
 from scipy import sparse
 
-from tlnet.memo import remember
+from tlnet.memo import once
 from tlnet.network import Network
-from tlnet.plots.style import GREY, LIGHT, PALETTE, colours, plain
+from tlnet.plots.style import GREY, LIGHT, PALETTE, colours, distinct
 
 MAX_NODES, MAX_EDGES, NAMED_NODES = 500, 4_000, 20
 
@@ -43,10 +43,7 @@ def draw(
     coloured = network if labels is None else network.with_labels(labels, classes=_classes(network, labels))
     Y, size = coloured.indicator[shown], _node_size(len(shown))
     alpha = np.ones(len(shown)) if strength is None else 0.2 + 0.8 * np.clip(np.asarray(strength, float)[shown], 0, 1)
-    common = np.sort(np.argsort(-network.indicator.sum(axis=0), kind="stable")[: len(PALETTE)])
-    common = common if len(network.classes) else np.arange(min(Y.shape[1], len(PALETTE)))
-    colour = np.full(Y.shape[1], GREY, dtype=object)
-    colour[common] = colours(len(common))
+    colour = class_colours(network if len(network.classes) else coloured).to_numpy()
 
     _edges(ax, network, shown, xy, "#B5B5B5")
     ax.scatter(*xy.T, s=size, c=np.where(Y.any(axis=1), "white", LIGHT), linewidths=0, zorder=2)
@@ -60,9 +57,10 @@ def draw(
             fill["s"] = size * np.abs(wedge.get_path().vertices).max() ** 2
         ax.scatter(*xy[nodes[rows]].T, **({"s": size} | fill), marker=wedge, zorder=3)
 
-    keys = {plain(coloured.classes[c], 28): {"color": colour[c]} for c in common}
-    keys |= {"other classes": {"color": GREY}} if len(common) < Y.shape[1] else {}
-    keys |= {"(no label)": {"color": LIGHT}} if not Y.any(axis=1).all() else {}
+    own = colour != GREY
+    keys = [(name, {"color": c}) for name, c in zip(distinct(coloured.classes[own]), colour[own], strict=True)]
+    keys += [] if own.all() else [("other classes", {"color": GREY})]
+    keys += [] if Y.any(axis=1).all() else [("(no label)", {"color": LIGHT})]
     if labels is not None and (given := network.known.to_numpy()[shown]).any() and not given.all():
         ax.scatter(
             *xy[given].T,
@@ -72,11 +70,19 @@ def draw(
             linewidths=min(1.6, size / 30),
             zorder=4,
         )
-        keys["(label given)"] = {"markerfacecolor": "none", "markeredgecolor": "black"}
+        keys.append(("(label given)", {"markerfacecolor": "none", "markeredgecolor": "black"}))
     if legend:
-        handles = [Line2D([], [], marker="o", markersize=7, linestyle="", **look) for look in keys.values()]
-        ax.legend(handles, list(keys), loc="center left", bbox_to_anchor=(1, 0.5))
+        handles = [Line2D([], [], marker="o", markersize=7, linestyle="", **look) for _, look in keys]
+        ax.legend(handles, [name for name, _ in keys], loc="center left", bbox_to_anchor=(1, 0.5))
     return _finish(ax, network, shown, xy, title)
+
+
+def class_colours(network: Network) -> pd.Series:
+    """Each class's colour in a drawing. Past the palette's ten, the classes with the fewest known nodes are grey."""
+    common = np.sort(np.argsort(-network.indicator.sum(axis=0), kind="stable")[: len(PALETTE)])
+    colour = np.full(len(network.classes), GREY, dtype=object)
+    colour[common] = colours(len(common))
+    return pd.Series(colour, network.classes, dtype=object)
 
 
 def predictions(model: Any, ax: Any = None, **options: Any) -> Figure:
@@ -121,14 +127,15 @@ def _place(network: Network, positions: Any, max_nodes: int) -> tuple[np.ndarray
     """Which nodes to show, and where."""
     if positions is not None:
         return np.arange(network.n_nodes), np.array([positions[node] for node in network.nodes], dtype=float)
+    return _layout(network, max_nodes)
 
-    def lay_out() -> tuple[np.ndarray, np.ndarray]:
-        shown = _neighbourhoods(network.adjacency, max_nodes)
-        graph = nx.from_scipy_sparse_array(network.adjacency[shown][:, shown])
-        xy = nx.spring_layout(graph, seed=0, weight=None, method="energy", iterations=100, gravity=2)
-        return shown, np.array([xy[i] for i in range(len(shown))])
 
-    return remember((network.fingerprint, ("layout", max_nodes)), lay_out)
+@once
+def _layout(network: Network, max_nodes: int) -> tuple[np.ndarray, np.ndarray]:
+    shown = _neighbourhoods(network.adjacency, max_nodes)
+    graph = nx.from_scipy_sparse_array(network.adjacency[shown][:, shown])
+    xy = nx.spring_layout(graph, seed=0, weight=None, method="energy", iterations=100, gravity=2)
+    return shown, np.array([xy[i] for i in range(len(shown))])
 
 
 def _neighbourhoods(W: sparse.csr_array, max_nodes: int) -> np.ndarray:
@@ -159,9 +166,12 @@ def _edges(ax: Any, network: Network, shown: np.ndarray, xy: np.ndarray, colour:
 
 def _finish(ax: Any, network: Network, shown: np.ndarray, xy: np.ndarray, title: str | None) -> Figure:
     if len(shown) <= NAMED_NODES:
-        halo = withStroke(linewidth=2.5, foreground="white")
-        for node, (x, y) in zip(network.nodes[shown], xy, strict=True):
-            ax.text(x, y, plain(node, 12), ha="center", va="center", zorder=5, path_effects=[halo])
+        # A halo turns letters into outlines, so text that must stay text gets a pale box instead.
+        halo: dict[str, Any] = {"path_effects": [withStroke(linewidth=2.5, foreground="white")]}
+        if plt.rcParams["svg.fonttype"] == "none":
+            halo = {"bbox": {"boxstyle": "round,pad=0.1", "color": "white", "alpha": 0.7, "linewidth": 0}}
+        for name, (x, y) in zip(distinct(network.nodes[shown], 12), xy, strict=True):
+            ax.text(x, y, name, ha="center", va="center", zorder=5, **halo)
     part = f"{len(shown):,} of {network.n_nodes:,} nodes" if len(shown) < network.n_nodes else ""
     ax.set_title("\n".join(filter(None, [title, part])))
     ax.margins(0.14 if len(shown) <= NAMED_NODES else 0.03)
