@@ -7,7 +7,6 @@ from matplotlib import pyplot as plt
 
 import tlnet
 from tlnet import report
-from tlnet.report import writing
 
 IDS = ["007", "-5", "NA", "=1+1", "<b>", "Zoë", "@x", "'=x"]
 LABELS = ["<i>", None, None, None, None, r"$\nothing$", "=2+2", None]
@@ -50,29 +49,6 @@ def test_several_labels_share_a_row_likeliest_first():
         chances = [float(chance) for chance in row.probability.split(";")]
         assert set(labels) == set(predicted.columns[predicted.loc[row.id]])
         assert chances == sorted(chances, reverse=True) == pytest.approx(proba.loc[row.id, labels].tolist(), abs=1e-4)
-
-
-def test_an_input_is_never_overwritten(model, tmp_path):
-    (tmp_path / "predictions.csv").write_text("mine")
-    (tmp_path / "nodes.csv").symlink_to(tmp_path / "predictions.csv")
-    with pytest.raises(ValueError, match="is an input"):
-        report.write_results(tmp_path, model, None, inputs=[None, tmp_path / "nodes.csv"])
-    assert (tmp_path / "predictions.csv").read_text() == "mine"
-
-
-def test_a_failed_run_leaves_earlier_results_whole(model, tmp_path, monkeypatch):
-    before = {path: path.read_bytes() for path in report.write_results(tmp_path, model, None)}
-    write_bytes = writing.Path.write_bytes
-
-    def disk_fills_up(path, content):
-        if path.name == "report.html":
-            raise OSError("No space left on device")
-        return write_bytes(path, content)
-
-    monkeypatch.setattr(writing.Path, "write_bytes", disk_fills_up)
-    with pytest.raises(OSError, match="No space"):
-        report.write_results(tmp_path, tlnet.Prior().fit(model.network_), None)
-    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
 @pytest.mark.parametrize("seed", range(5))

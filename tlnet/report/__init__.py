@@ -2,8 +2,9 @@
 
 from tlnet.report.comparison import chance_agreement, cross_validate, fit, methods_for, score_table, verdict
 from tlnet.report.figures import plot_classes, plot_scores
+from tlnet.report.folder import check_outputs
 from tlnet.report.predictions import prediction_table
-from tlnet.report.writing import check_outputs, write_results
+from tlnet.report.writing import write_results
 
 __all__ = [
     "chance_agreement",

@@ -4,7 +4,6 @@ from base64 import b64encode
 from collections.abc import Iterable, Mapping
 from io import BytesIO
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
@@ -13,26 +12,14 @@ from matplotlib.figure import Figure
 
 import tlnet
 from tlnet.report.comparison import score_table, verdict
+from tlnet.report.folder import ResultsFolder
 from tlnet.report.predictions import as_csv, prediction_table
 
-OUTPUTS = ("predictions.csv", "report.html")
 MAX_ROWS = 100
 
 
-def check_outputs(folder: str | Path, inputs: Iterable[Any]) -> list[Path]:
-    """The paths of the two results, after making sure that neither is one of the input files."""
-    outputs = [Path(folder) / name for name in OUTPUTS]
-    files = [Path(given).expanduser() for given in inputs if isinstance(given, str | Path)]
-    for output in outputs:
-        if output.is_dir():
-            raise ValueError(f"{output} is a folder. Move it, or choose another output folder with --out.")
-        if output.exists() and any(file.exists() and output.samefile(file) for file in files):
-            raise ValueError(f"{output} is an input and would be overwritten. Choose another folder with --out.")
-    return outputs
-
-
 def write_results(
-    folder: str | Path,
+    folder: str | Path | ResultsFolder,
     model: Any,
     results: pd.DataFrame | None,
     figures: Mapping[str, Figure | None] | None = None,
@@ -42,17 +29,10 @@ def write_results(
 
     `figures` may hold "network", "classes", "scores" and "predictions". `inputs` are the files read.
     """
-    inputs = [given for given in inputs if given and isinstance(given, str | Path)]
-    outputs, table = check_outputs(folder, inputs), prediction_table(model)
-    contents = [as_csv(table), _page(model, table, results, figures or {}, inputs).encode()]
-    Path(folder).mkdir(parents=True, exist_ok=True)
-    # Earlier results are replaced only once both new ones are whole, and renaming cannot leave half a file.
-    with TemporaryDirectory(prefix=".writing-", dir=folder) as scratch:
-        for output, content in zip(outputs, contents, strict=True):
-            Path(scratch, output.name).write_bytes(content)
-        for output in outputs:
-            Path(scratch, output.name).replace(output)
-    return outputs
+    claim = folder if isinstance(folder, ResultsFolder) else ResultsFolder(folder, inputs)
+    table = prediction_table(model)
+    page = _page(model, table, results, figures or {}, claim.inputs)
+    return claim.write({"predictions.csv": as_csv(table), "report.html": page.encode()})
 
 
 def _page(
