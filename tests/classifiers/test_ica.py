@@ -12,8 +12,10 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 import tlnet
+from tlnet import memo
 from tlnet.classifiers import trica
 from tlnet.structure.choosing_k import paper_rule, quality
+from tlnet.structure.factorization import minimize_J
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
@@ -115,7 +117,8 @@ def test_F_counts_only_where_the_labels_support_it():
 
 def test_one_factorisation_serves_every_split_and_both_directions(random_network, monkeypatch):
     calls = []
-    monkeypatch.setattr(trica, "factorize", lambda *a, **k: calls.append(k["k"]) or tlnet.factorize(*a, **k))
+    memo.clear()
+    monkeypatch.setattr(trica, "minimize_J", lambda *a, **k: calls.append(k["k"]) or minimize_J(*a, **k))
     a, b = random_network(0), random_network(1)
     tlnet.compare({"TrICA": (tlnet.TrICA(), b)}, a, [0.2, 0.5], 3)
     tlnet.compare({"TrICA": (tlnet.TrICA(), a)}, b, 0.2, 2)

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tlnet
-from tlnet.structure import choosing_k
-from tlnet.structure.factorization import lower_bound
+from tlnet.structure import choosing_k, evidence, projected_gradient
+from tlnet.structure.factorization import SOLVERS, lower_bound
 
 
 def dense_J(factors, P_t, P_s, beta):
@@ -25,8 +25,17 @@ def test_J_and_the_constraints_against_a_dense_version(random_network, dense_P, 
     assert factors.objective[-1] >= lower_bound(target, source=source, k=k) and factors.A.min() >= 0
     for part in (factors.F_t, factors.R_t) if alone else (factors.F_t, factors.R_t, factors.F_s, factors.R_s):
         assert part.min() >= 0 and np.allclose(part.sum(axis=1), 1)
-    if solver == "projected":
-        assert (np.diff(factors.objective) <= 0).all()
+
+
+@given(seed=st.integers(0, 999), k=st.integers(1, 20), beta=st.floats(0, 5), start=st.sampled_from(list(SOLVERS)))
+def test_no_projected_step_raises_the_dense_J(random_network, seed, k, beta, start):
+    """The step itself, from either start: `factorize` would hide a rise by stopping there."""
+    Ps = [tlnet.Propagation(net) for net in (random_network(seed), random_network(seed + 1, n=20))]
+    (sides, A), Js = SOLVERS[start].start(Ps, k, beta, seed, float), []
+    for _ in range(12):
+        Js.append(sum(np.sum((s.P.toarray() - s.F @ A @ s.R.T) ** 2) for s in sides) + beta * np.sum(A**2))
+        sides, A = projected_gradient.step(sides, A, beta)
+    assert np.diff(Js).max() <= 1e-9 * Js[0]
 
 
 def test_single_precision_keeps_J(dense_P):
@@ -92,8 +101,8 @@ def test_the_evidence_is_the_gaussian_likelihood(random_network):
     X, y = net.features.toarray(), net.indicator[:, 0] - net.indicator[:, 0].mean()
 
     def likelihood(w):
-        K = X @ X.T + w**2 * S @ S.T + choosing_k.NOISE * np.eye(30) + 10
+        K = X @ X.T + w**2 * S @ S.T + evidence.NOISE * np.eye(30) + 10
         return -(29 * np.log(y @ np.linalg.solve(K, y)) + np.linalg.slogdet(K)[1]) / 2
 
-    expected = [likelihood(w) - likelihood(0) for w in choosing_k.WEIGHTS]
-    np.testing.assert_allclose(choosing_k.log_evidence(net, net.features, [S])[0], expected, atol=1e-9)
+    expected = [likelihood(w) - likelihood(0) for w in evidence.WEIGHTS]
+    np.testing.assert_allclose(evidence.log_evidence(net, net.features, [S])[0], expected, atol=1e-9)

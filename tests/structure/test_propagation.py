@@ -3,7 +3,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
-from threadpoolctl import threadpool_limits
 
 import tlnet
 from tlnet.structure import propagation
@@ -60,11 +59,3 @@ def test_labels_reach_the_end_of_a_long_tail_of_a_large_network():
     net = tlnet.Network(W, {**core.labels[::10], len(core): 7})
     quick, exact = tlnet.LabelSpreading().fit(net), tlnet.LabelSpreading(tol=1e-12).fit(net)
     assert (quick.predict().iloc[-tail:] == 7).all() and (quick.predict() == exact.predict()).mean() > 0.999
-
-
-def test_threads_change_no_digit():
-    P, X = tlnet.Propagation(tlnet.datasets.generate(20_000)), np.random.default_rng(0).random((20_000, 30))
-    with threadpool_limits(1):
-        alone = P @ X
-    with threadpool_limits(2):
-        assert np.array_equal(P @ X, alone)

@@ -35,12 +35,8 @@ class EdgeCluster(NetworkClassifier):
         C: float = 1.0,
         random_state: int | None = None,
     ) -> None:
-        self.n_clusters, self.social_features, self.C, self.random_state = (
-            n_clusters,
-            social_features,
-            C,
-            random_state,
-        )
+        self.n_clusters, self.social_features = n_clusters, social_features
+        self.C, self.random_state = C, random_state
 
     def _score(self, target: Network, source: Any) -> np.ndarray:
         self.social_features_ = social_features_for(self, target)

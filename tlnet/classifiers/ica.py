@@ -1,6 +1,8 @@
-"""The iterative classification algorithm: lines 4 to 15 of Algorithm 2."""
+"""The iterative classification algorithm: Algorithm 2 without structure features, and our refits around it."""
 
 import warnings
+from collections.abc import Callable
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -8,10 +10,11 @@ from scipy.special import expit, softmax
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
+from tlnet.classifiers.algorithm_2 import Outcome, algorithm_2
 from tlnet.classifiers.base import NetworkClassifier, in_informed_component
 from tlnet.classifiers.local import LocalClassifier
-from tlnet.classifiers.sweep import AGGREGATES, linear_sweep, relabel, relational_features, sweep
 from tlnet.network import Network
+from tlnet.structure.neighbours import AGGREGATES
 from tlnet.structure.propagation import Propagation
 from tlnet.structure.scaling import scaled_features
 
@@ -61,22 +64,8 @@ class ICA(NetworkClassifier):
     @classmethod
     def as_published(cls, **params: Any) -> Self:
         """The paper's version: raw features, plain logistic regression, trained once on known neighbours."""
-        return cls(
-            **{
-                "classifier": LogisticRegression(max_iter=1000),
-                "refits": 0,
-                "scale_features": False,
-                **params,
-            }
-        )
-
-    def _structure(self, target: Network, source: Any) -> Any:
-        """Structure features to append to the nodes' own; plain ICA has none."""
-        return None
-
-    def _features(self, target: Network) -> Any:
-        X = scaled_features(target) if self.scale_features else target.features
-        return FEATURE_LENGTH * X.astype(float) if self.scale_features and X is not None else X
+        published = {"classifier": LogisticRegression(max_iter=1000), "refits": 0, "scale_features": False}
+        return cls(**published | params)
 
     def _score(self, target: Network, source: Any) -> np.ndarray:
         if self.aggregate not in AGGREGATES:
@@ -85,47 +74,46 @@ class ICA(NetworkClassifier):
             raise ValueError("max_iter must be at least 1, and refits zero or more.")
         rng = np.random.default_rng(self.random_state)
         default = LogisticRegression(C=C, solver="newton-cg", warm_start=True)
-        base = default if self.classifier is None else self.classifier
-        blocks = [block for block in (self._features(target), self._structure(target, source)) if block is not None]
-        W, known, unknown = target.adjacency, np.flatnonzero(target.known), np.flatnonzero(~target.known)
-        state, scores = target.indicator.copy(), np.zeros(target.indicator.shape)
-        f = LocalClassifier(base, target, blocks, int(rng.integers(2**31)))
+        f = LocalClassifier(default if self.classifier is None else self.classifier, target, int(rng.integers(2**31)))
+        X = scaled_features(target) if self.scale_features else target.features
+        X = FEATURE_LENGTH * X.astype(float) if self.scale_features and X is not None else X
+        run = partial(algorithm_2, f=f, X=X, aggregate=self.aggregate, rng=rng, **self._networks(target, source))
 
-        # Lines 4 to 7: a first label for every unknown node.
-        if not self.refits:
-            f.fit(relational_features(W, state, known, self.aggregate))
-            scores[unknown] = f.log_odds(unknown, relational_features(W, state, unknown, self.aggregate))
-            relabel(state, unknown, scores, target.multilabel)
-        elif target.features is not None:
-            # From the features alone: the scores, still all zero, stand in for the relational features.
-            f.fit(scores[known])
-            scores[unknown] = f.linear_form()[0][unknown] if f.is_linear else f.log_odds(unknown, scores[unknown])
-            relabel(state, unknown, scores, target.multilabel)
+        if self.refits:
+            outcome = _with_refits(run, target, self.refits, self.max_iter)
         else:
-            # With no features, from the labels that spread to each node.
-            spread = Propagation.of(target) @ target.indicator.astype(np.float32)
-            relabel(state, unknown[spread[unknown].any(axis=1)], spread.astype(float), False)
+            outcome = run(observed=target.indicator.copy(), max_iter=self.max_iter)
 
-        # Lines 8 to 14: sweeps in a fresh random order, until no label changes.
-        for _ in range(max(self.refits, 1)):
-            if self.refits:
-                f.fit(relational_features(W, state, known, self.aggregate))
-            one_pass: Any = linear_sweep if f.is_linear else sweep
-            classify = f.linear_form() if f.is_linear else f.log_odds
-            changed, self.n_iter_ = len(unknown), 0
-            while changed and self.n_iter_ < self.max_iter:
-                order = rng.permutation(unknown)
-                changed = one_pass(W, state, order, self.aggregate, classify, scores, target.multilabel)
-                self.n_iter_ += 1
-        self.converged_ = not changed
+        self.n_iter_, self.converged_, known = outcome.n_iter, not outcome.n_changed, target.known.to_numpy()
         # A few nodes that flip back and forth for ever are normal for ICA, and no cause for alarm.
-        if changed > 0.01 * len(unknown):
-            message = f"{changed:,} labels still changed in sweep {self.max_iter}; max_iter allows more."
+        if outcome.n_changed > 0.01 * (~known).sum():
+            message = f"{outcome.n_changed:,} labels still changed in sweep {self.max_iter}; max_iter allows more."
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
-        proba = expit(scores) if target.multilabel else softmax(scores, axis=1)
+        proba = expit(outcome.log_odds) if target.multilabel else softmax(outcome.log_odds, axis=1)
         proba[~self._reached(target)] = self.prior_
         proba[known] = target.indicator[known]
         return proba
 
+    def _networks(self, target: Network, source: Any) -> dict[str, Any]:
+        """The arguments of `algorithm_2` for its lines 1 to 3, which plain ICA skips."""
+        return {"G_s": None, "G_t": target, "propagation": Propagation.of, "structure_features": None}
+
     def _reached(self, target: Network) -> np.ndarray:
         return in_informed_component(target)
+
+
+def _with_refits(run: Callable[..., Outcome], target: Network, refits: int, max_iter: int) -> Outcome:
+    """Our improvement: run Algorithm 2 again and again, each time observing the labels that the last run predicted.
+
+    The first guess comes from the nodes' own features or, if there are none, from label spreading.
+    """
+    if target.features is not None:
+        Y = run(observed=np.zeros_like(target.indicator), max_iter=0).Y
+    else:
+        spread = Propagation.of(target) @ target.indicator.astype(np.float32)
+        best = (spread.argmax(axis=1)[:, None] == np.arange(spread.shape[1])) & (spread > 0)
+        Y = np.where(target.known.to_numpy()[:, None], target.indicator, best)
+    for _ in range(refits):
+        outcome = run(observed=Y, max_iter=max_iter)
+        Y = outcome.Y
+    return outcome

@@ -1,6 +1,5 @@
-"""ICA's local classifier f: any scikit-learn classifier, behind one interface of log-odds."""
+"""The base learner f of Algorithm 2: any scikit-learn classifier, on a node's own and relational features."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,7 @@ from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils import get_tags
 
-from tlnet.evaluation.experiment import seeded
+from tlnet.evaluation.methods import seeded
 from tlnet.network import Network
 
 # The log-odds of a class that the known nodes never have; exp(−IMPOSSIBLE) is exactly zero.
@@ -17,62 +16,74 @@ IMPOSSIBLE = 1e3
 
 
 class LocalClassifier:
-    """Fitted on the known nodes' rows of some blocks of features, and on their relational features.
+    """One copy of `base` for a single-label network, and one a class for a multi-label network.
 
-    A multi-label network gets one classifier a class. Where the known nodes all agree there is nothing to
-    fit, and the answer is constant.
+    Where the known nodes all agree there is nothing to fit, and the answer is constant.
     """
 
-    def __init__(self, base: Any, target: Network, blocks: Sequence[Any], seed: int) -> None:
-        self.blocks, self.accepts_sparse = blocks, get_tags(base).input_tags.sparse
-        self.is_linear, self.n_nodes = isinstance(base, LogisticRegression), target.n_nodes
-        self.known = np.flatnonzero(target.known)
+    def __init__(self, base: Any, target: Network, seed: int) -> None:
+        self.accepts_sparse, self.is_linear = get_tags(base).input_tags.sparse, isinstance(base, LogisticRegression)
+        self.known, self.multilabel, self.n_nodes = np.flatnonzero(target.known), target.multilabel, target.n_nodes
         Y = target.indicator[self.known]
-        self.constant = np.where(Y.all(axis=0), IMPOSSIBLE, -IMPOSSIBLE)
+        self.constant, self.one_hot = np.where(Y.all(axis=0), IMPOSSIBLE, -IMPOSSIBLE), np.eye(Y.shape[1], dtype=bool)
         varied = np.flatnonzero(Y.any(axis=0) & ~Y.all(axis=0))
+        # Each problem is the classes that a model answers for, and what it is trained to say.
         if target.multilabel:
             self.problems = [(varied[[i]], Y[:, c].astype(int)) for i, c in enumerate(varied)]
         else:
             self.problems = [(varied, Y.argmax(axis=1))] if len(varied) else []
-        self.models = [(columns, seeded(base, seed)) for columns, _ in self.problems]
+        self.models = [seeded(base, seed) for _ in self.problems]
 
-    def fit(self, relational: np.ndarray) -> None:
-        """Train, or train again, with these relational features of the known nodes."""
+    def fit(self, features: list[Any], relational: np.ndarray) -> None:
+        """Train on the known nodes. `features` are blocks with a row for every node; `relational` has only theirs."""
+        self.blocks = [block for block in features if block is not None]
         X = self._design(self.known, relational)
         # A linear model may start from its last coefficients; any other must forget the last training.
         self.models = [
-            (columns, (model if self.is_linear else clone(model)).fit(X, y))
-            for (columns, model), (_, y) in zip(self.models, self.problems, strict=True)
+            (model if self.is_linear else clone(model)).fit(X, y)
+            for model, (_, y) in zip(self.models, self.problems, strict=True)
         ]
+        if self.is_linear:
+            self.own_part, self.relational_weights = self._linear_form()
 
-    def log_odds(self, nodes: np.ndarray, relational: np.ndarray) -> np.ndarray:
-        """(nodes, classes) scores whose softmax, or for multi-label whose sigmoid, is the probability."""
-        out = np.tile(self.constant, (len(nodes), 1))
-        for start in range(0, len(nodes), 5_000):
-            rows = slice(start, start + 5_000)
-            X = self._design(nodes[rows], relational[rows])
-            for columns, model in self.models:
-                if hasattr(model, "predict_proba"):
-                    scores = np.log(np.maximum(model.predict_proba(X), 1e-300))
-                elif hasattr(model, "decision_function"):
-                    scores = model.decision_function(X)
-                else:
-                    scores = IMPOSSIBLE * (model.predict(X)[:, None] == model.classes_)
-                out[rows, columns] = _per_class(scores, len(columns))
-        return out
+    def predict(self, nodes: np.ndarray, relational: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """These nodes' labels as boolean rows, and their log-odds.
 
-    def linear_form(self) -> tuple[np.ndarray, np.ndarray]:
-        """For a linear base: `fixed` and `weights` such that log-odds = fixed[node] + relational @ weights."""
+        A node gets its best class and, in a multi-label network, every other that is likelier than not.
+        """
+        if self.is_linear:
+            log_odds = self.own_part.take(nodes, axis=0) + relational.dot(self.relational_weights)
+        else:
+            log_odds = np.empty(relational.shape)
+            for rows in (slice(start, start + 5_000) for start in range(0, len(nodes), 5_000)):
+                log_odds[rows] = self._ask_models(self._design(nodes[rows], relational[rows]))
+        best = self.one_hot.take(log_odds.argmax(axis=1), axis=0)
+        return best | (log_odds > 0) if self.multilabel else best, log_odds
+
+    def _ask_models(self, X: Any) -> np.ndarray:
+        log_odds = np.tile(self.constant, (X.shape[0], 1))
+        for model, (columns, _) in zip(self.models, self.problems, strict=True):
+            if hasattr(model, "predict_proba"):
+                scores = np.log(np.maximum(model.predict_proba(X), 1e-300))
+            elif hasattr(model, "decision_function"):
+                scores = model.decision_function(X)
+            else:
+                scores = IMPOSSIBLE * (model.predict(X)[:, None] == model.classes_)
+            log_odds[:, columns] = _per_class(scores, len(columns))
+        return log_odds
+
+    def _linear_form(self) -> tuple[np.ndarray, np.ndarray]:
+        """A linear model's log-odds are a part from the node's own features, which no sweep changes, plus a product."""
         n_classes = len(self.constant)
-        fixed = np.tile(self.constant, (self.n_nodes, 1))
+        own_part = np.tile(self.constant, (self.n_nodes, 1))
         coef = np.zeros((sum(block.shape[1] for block in self.blocks) + n_classes, n_classes))
-        for columns, model in self.models:
+        for model, (columns, _) in zip(self.models, self.problems, strict=True):
             coef[:, columns] = _per_class(model.coef_.T, len(columns))
-            fixed[:, columns] = _per_class(np.atleast_2d(model.intercept_), len(columns))
+            own_part[:, columns] = _per_class(np.atleast_2d(model.intercept_), len(columns))
         for block in self.blocks:
-            fixed += block @ coef[: block.shape[1]].astype(block.dtype)
+            own_part += block @ coef[: block.shape[1]].astype(block.dtype)
             coef = coef[block.shape[1] :]
-        return fixed, coef
+        return own_part, coef
 
     def _design(self, nodes: np.ndarray, relational: np.ndarray) -> Any:
         parts: list[Any] = [*(block[nodes] for block in self.blocks), relational]

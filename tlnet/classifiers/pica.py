@@ -1,5 +1,6 @@
 """Propagation-based ICA, the paper's second baseline."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -52,13 +53,14 @@ class PICA(ICA):
         )
         self.alpha, self.affinity, self.sigma = alpha, affinity, sigma
 
-    def _structure(self, target: Network, source: Any) -> Any:
-        settings = (self.alpha, self.affinity, self.sigma)
+    def _networks(self, target: Network, source: Any) -> dict[str, Any]:
+        return super()._networks(target, source) | {
+            "propagation": partial(Propagation.of, alpha=self.alpha, affinity=self.affinity, sigma=self.sigma),
+            "structure_features": lambda _, P: remember(("rows", P.key, self.scale_features), lambda: self._rows(P)),
+        }
 
-        def rows() -> Any:
-            P = Propagation.of(target, *settings).toarray(np.float32)
-            P = normalize(P, copy=False) if self.scale_features else P
-            # P is zero between components, which on a fragmented network is most of it.
-            return sparse.csr_array(P) if 2 * np.count_nonzero(P) < P.size else P
-
-        return remember((target.fingerprint, ("rows of P", self.scale_features, *settings)), rows)
+    def _rows(self, P: Propagation) -> Any:
+        rows = P.toarray(np.float32)
+        rows = normalize(rows, copy=False) if self.scale_features else rows
+        # P is zero between components, which on a fragmented network is most of it.
+        return sparse.csr_array(rows) if 2 * np.count_nonzero(rows) < rows.size else rows

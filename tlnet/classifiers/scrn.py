@@ -1,17 +1,65 @@
 """The social context relational neighbour classifier."""
 
+from collections.abc import Callable, Iterator
 from typing import Any, Self
 
 import numpy as np
+from scipy import sparse
 
-from tlnet.classifiers.relaxation import RelaxationClassifier, Tilt
+from tlnet.classifiers.relaxation import DECAY, RelaxationClassifier, converged, relaxed, starting_point
 from tlnet.classifiers.social import social_features_for
 from tlnet.network import Network
-from tlnet.structure.products import Rows, multiply
+from tlnet.structure.rows import intersection, normalized
 from tlnet.structure.scaling import unit_rows
 
-SIMILARITIES = ("intersection", "cosine", "inner")
-REFERENCES = ("sum", "mean")
+
+def scrn(G: Network, model: "SCRN") -> Iterator[np.ndarray]:
+    """Slide 13, whose steps are numbered on the right. Yields P, the nodes × classes scores, after each iteration.
+
+    RV has a column for each class. Slide 11 normalises P_CP over the classes, which step 4a does anyway.
+    """
+    (W, P, known), beta = starting_point(G), 0.5
+    model.social_features_ = social_features_for(model, G)  # 1
+    SF = model.social_features_.astype(P.dtype)
+    sim = SIMILARITIES[model.similarity](SF, model.b)
+    first_divisor, later_divisor = REFERENCES[model.reference]
+
+    RV = SF.T @ P / first_divisor(P)  # 2
+    P_CP = sim(RV)  # 3
+    yield P
+    for _ in range(model.max_iter):  # 4
+        vote = normalized(P_CP * (W @ P))  # 4a: estimate the class probabilities, by slide 12
+        previous, P = P, normalized(relaxed(P, vote, beta))  # 4b: update them by relaxation labelling
+        P[known], beta = previous[known], DECAY * beta
+        yield P
+        if converged(P, previous, model.tol):
+            return
+        RV = SF.T @ P / later_divisor(P)  # 4c: update the reference vectors
+        P_CP = sim(RV)  # 4d: recalculate the class-propagation probabilities
+
+
+def _histogram_intersection(SF: sparse.csr_array, b: float) -> Callable[[np.ndarray], np.ndarray]:
+    powered = SF.power(b)
+    return lambda RV: intersection(powered, RV**b)
+
+
+def _cosine(SF: sparse.csr_array, b: float) -> Callable[[np.ndarray], np.ndarray]:
+    directions = unit_rows(SF)
+    return lambda RV: directions @ unit_rows(RV.T).T
+
+
+def _class_sizes(P: np.ndarray) -> np.ndarray:
+    return np.maximum(P.sum(axis=0), 1e-30)
+
+
+# Each takes SF and b, and returns slide 11's sim: from RV, the nodes × classes similarities.
+SIMILARITIES: dict[str, Callable[..., Any]] = {
+    "intersection": _histogram_intersection,
+    "cosine": _cosine,
+    "inner": lambda SF, b: SF.dot,
+}
+# What the score-weighted sums of SF's rows are divided by, the first time and later.
+REFERENCES: dict[str, tuple[Callable[..., Any], ...]] = {"sum": (lambda P: 1, len), "mean": (_class_sizes,) * 2}
 
 
 class SCRN(RelaxationClassifier):
@@ -36,6 +84,8 @@ class SCRN(RelaxationClassifier):
     2
     """
 
+    social_features_: sparse.csr_array
+
     def __init__(
         self,
         n_clusters: int = 1000,
@@ -51,33 +101,15 @@ class SCRN(RelaxationClassifier):
     ) -> None:
         self.n_clusters, self.social_features = n_clusters, social_features
         self.similarity, self.b, self.reference = similarity, b, reference
-        self.max_iter, self.tol, self.keep_history, self.random_state = (
-            max_iter,
-            tol,
-            keep_history,
-            random_state,
-        )
+        self.max_iter, self.tol, self.keep_history = max_iter, tol, keep_history
+        self.random_state = random_state
 
     def _score(self, target: Network, source: Any) -> np.ndarray:
         if self.similarity not in SIMILARITIES or self.reference not in REFERENCES or not self.b > 0:
             raise ValueError(
-                f"similarity must be one of {SIMILARITIES}, reference one of {REFERENCES}, and b positive."
+                f"similarity must be one of {list(SIMILARITIES)}, reference one of {list(REFERENCES)}, and b positive."
             )
-        self.social_features_ = SF = social_features_for(self, target)
-        by_cluster, intersect = SF.T.tocsr(), self.similarity == "intersection"
-
-        def compared(X: Any) -> Any:
-            """Rows of social features, or reference vectors, as the similarity wants them."""
-            return X**self.b if intersect else unit_rows(X) if self.similarity == "cosine" else X
-
-        def reference_vectors(scores: np.ndarray, iteration: int) -> np.ndarray:
-            size = scores.sum(axis=0) if self.reference == "mean" else len(scores) if iteration else 1
-            RV = multiply(by_cluster, scores, float) / np.maximum(size, 1e-300)
-            return np.ascontiguousarray(compared(RV.T).T)
-
-        # Slide 11 normalises the similarities over the classes. The vote's own normalisation includes that.
-        rows = compared(SF)
-        return self._relax(target, 0.5, Tilt(Rows(rows.indptr, rows.indices, rows.data), reference_vectors, intersect))
+        return self._run(scrn(target, self))
 
     def _for_refit(self) -> Self:
         return super()._for_refit().set_params(social_features=self.social_features_, keep_history=False)

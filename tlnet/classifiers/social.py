@@ -1,25 +1,23 @@
 """The social features of a classifier: those it was given, or those of its own edge clustering."""
 
-from numbers import Integral
 from typing import Any
 
 import pandas as pd
 from scipy import sparse
 
 from tlnet.matrices import as_csr, by_node
-from tlnet.memo import remember
+from tlnet.memo import once
 from tlnet.network import Network
 from tlnet.structure.edge_clusters import social_features
+
+_clustered_once = once(social_features)
 
 
 def social_features_for(model: Any, target: Network) -> sparse.csr_array:
     """SF by the model's `social_features`, `n_clusters` and `random_state`; a seeded clustering is done once."""
     given, n_clusters, seed = model.social_features, model.n_clusters, model.random_state
-    if given is None and isinstance(seed, Integral):
-        key = ("social features", n_clusters, int(seed))
-        return remember((target.fingerprint, key), lambda: social_features(target, n_clusters, random_state=int(seed)))
     if given is None:
-        return social_features(target, n_clusters, random_state=seed)
+        return _clustered_once(target, n_clusters, random_state=seed)
     if isinstance(given, pd.DataFrame):
         given = by_node(given, target.nodes, "social features")
     SF = as_csr(given, "social features")

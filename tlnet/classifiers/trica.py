@@ -1,7 +1,7 @@
-"""Transfer learning for ICA: lines 1 to 3 of Algorithm 2, ahead of ICA's."""
+"""Transfer learning for ICA: what line 2 of Algorithm 2 computes, and how k and the weight of F are chosen."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -11,8 +11,9 @@ import pandas as pd
 from tlnet.classifiers.ica import FEATURE_LENGTH, ICA
 from tlnet.memo import remember
 from tlnet.network import Network
-from tlnet.structure import choosing_k
-from tlnet.structure.factorization import factorize
+from tlnet.structure import choosing_k, evidence
+from tlnet.structure.factorization import minimize_J
+from tlnet.structure.propagation import Propagation
 from tlnet.structure.scaling import scaled_features
 
 AUTO_GRID = (2, 10, 30, 70, 150)
@@ -82,71 +83,73 @@ class TrICA(ICA):
         """Rules (26) and (29)–(32) for 200 iterations, k by the rule on Q, F unscaled, and the paper's ICA."""
         return super().as_published(**{"solver": "paper", "k": "paper", "weight": 1.0, **params})
 
-    def _structure(self, target: Network, source: Any) -> np.ndarray:
+    def _networks(self, target: Network, source: Any) -> dict[str, Any]:
         if not isinstance(source, Network | None):
             raise TypeError(f"TrICA's source is one tlnet.Network or None, not {type(source).__name__}.")
         if self.weight != "auto" and not (isinstance(self.weight, Real) and float(self.weight) >= 0):
             raise ValueError(f'weight must be "auto" or a number, zero or more, not {self.weight!r}.')
-        factors = {k: self._factor(target, source, k) for k in self._grid(target, source)}
+        # Cached, so that the refits share one answer.
+        propagation = cache(partial(Propagation.of, alpha=self.alpha, affinity=self.affinity, sigma=self.sigma))
+        features = cache(partial(self._structure_features, target))
+        return {"G_s": source, "G_t": target, "propagation": propagation, "structure_features": features}
+
+    def _structure_features(self, target: Network, P_s: Propagation | None, P_t: Propagation) -> np.ndarray:
+        """Line 2: F_t of Eq. (14), for the k that is given or chosen, times its weight."""
+        Ps = [P_t] if P_s is None else [P_t, P_s]
+        factors = {k: self._F_t(Ps, k) for k in self._grid([P.n for P in Ps])}
         if self.k == "paper":
             self.k_scores_ = pd.Series({k: choosing_k.quality(F, target) for k, F in factors.items()}, name="Q")
             k = self.k_scores_.index[choosing_k.paper_rule(self.k_scores_.tolist())]
             factors = {k: factors[k]}
-        self.k_, S = next(iter(factors.items()))
+        self.k_ = next(iter(factors))
         if "auto" in (self.k, self.weight):
-            S = self._weigh(target, source, factors)
+            weighted = self._by_evidence(target, Ps, factors)
         self.F_ = pd.DataFrame(factors[self.k_], target.nodes, copy=True)
         if self.weight == "auto":
-            # A weight of one makes S as long as the features or, if there are none, half a relational row.
-            return (0.5 if target.features is None else FEATURE_LENGTH) * self.weight_ * S
+            return weighted
         self.weight_ = float(self.weight)
         return self.weight_ * factors[self.k_]
 
-    def _weigh(self, target: Network, source: Network | None, factors: dict[int, np.ndarray]) -> np.ndarray:
-        """Set `k_` and `weight_` by the evidence of the known labels, and return the weighting of F that won."""
-        X, n_classes, candidates = scaled_features(target), len(target.classes), []
-        for k, F in factors.items():
-            key = ("weightings", n_classes, *self._key(source, k))
-            views = self._once(target, key, partial(choosing_k.weightings, F, X, n_classes))
-            candidates += [(k, S) for S in views.values()]
-        evidence = choosing_k.log_evidence(target, X, [S for _, S in candidates])
-        best, self.weight_ = choosing_k.best_supported(evidence)
+    def _F_t(self, Ps: list[Propagation], k: int) -> np.ndarray:
+        """One factorisation serves every split and, as J treats the two networks alike, both directions."""
+        pair = sorted(Ps, key=lambda P: P.key)
+
+        def both() -> tuple[np.ndarray, Any]:
+            factors = minimize_J(pair, k, self.beta, self.factor_iter, self.factor_tol, self.solver, self.random_state)
+            return factors.F_t, factors.F_s
+
+        return self._once("F", pair, k, both)[pair.index(Ps[0])]
+
+    def _by_evidence(self, target: Network, Ps: list[Propagation], factors: dict[int, np.ndarray]) -> np.ndarray:
+        """Our improvement: set `k_` and `weight_` by the evidence of the known labels, and return F so weighted."""
+        X, n_classes = scaled_features(target), len(target.classes)
+        candidates = [
+            (k, S)
+            for k, F in factors.items()
+            for S in self._once(("weightings", n_classes), Ps, k, partial(evidence.weightings, F, X, n_classes))
+        ]
+        support = evidence.log_evidence(target, X, [S for _, S in candidates])
+        best, self.weight_ = evidence.best_supported(support)
         if self.k != "paper":
-            by_k = pd.Series(evidence[:, 1:].max(axis=1), [k for k, _ in candidates], name="log evidence")
+            by_k = pd.Series(support[:, 1:].max(axis=1), [k for k, _ in candidates], name="log evidence")
             self.k_scores_ = by_k.groupby(level=0).max()
         self.k_, S = candidates[best]
-        return S
+        # A weight of one makes S as long as the features or, if there are none, half a relational row.
+        return (0.5 if X is None else FEATURE_LENGTH) * self.weight_ * S
 
-    def _once(self, network: Network, key: tuple[Any, ...], compute: Callable[[], Any]) -> Any:
+    def _once(self, what: Any, Ps: list[Propagation], k: int, compute: Callable[[], Any]) -> Any:
         """Only a whole-number seed repeats, so only then can a result serve other fits."""
-        return remember((network.fingerprint, key), compute) if isinstance(self.random_state, Integral) else compute()
+        settings = (k, self.beta, self.factor_iter, self.factor_tol, self.solver, self.random_state)
+        key = (what, *(P.key for P in Ps), *settings)
+        return remember(key, compute) if isinstance(self.random_state, Integral) else compute()
 
-    def _grid(self, target: Network, source: Network | None) -> list[Any]:
+    def _grid(self, sizes: list[int]) -> list[Any]:
         if not isinstance(self.k, str):
             return [self.k]
         if self.k not in ("auto", "paper"):
             raise ValueError(f'k must be a whole number, "auto" or "paper", not {self.k!r}.')
-        sizes = [network.n_nodes for network in (target, source) if network is not None]
         cap = min(*sizes, MAX_ENTRIES // max(sizes))
         return [k for k in (AUTO_GRID if self.k == "auto" else choosing_k.K_GRID) if k <= cap] or [1]
-
-    def _settings(self, k: int) -> dict[str, Any]:
-        shared = ("alpha", "beta", "solver", "affinity", "sigma", "random_state")
-        return {"k": k, "max_iter": self.factor_iter, "tol": self.factor_tol} | {n: getattr(self, n) for n in shared}
-
-    def _key(self, other: Network | None, k: int) -> tuple[Any, ...]:
-        return (None if other is None else other.fingerprint, *self._settings(k).values())
-
-    def _factor(self, target: Network, source: Network | None, k: int) -> np.ndarray:
-        """F_t. One factorisation serves every split, and leaves F_s ready for the opposite direction."""
-
-        def compute() -> np.ndarray:
-            factors = factorize(target, source=source, **self._settings(k))
-            if source is not None:
-                self._once(source, ("F", *self._key(target, k)), lambda: factors.F_s)
-            return factors.F_t
-
-        return self._once(target, ("F", *self._key(source, k)), compute)
 
     def _for_refit(self) -> Self:
         return super()._for_refit().set_params(k=self.k_)

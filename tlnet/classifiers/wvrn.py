@@ -1,11 +1,25 @@
 """The weighted-vote relational neighbour classifier."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from tlnet.classifiers.relaxation import RelaxationClassifier
+from tlnet.classifiers.relaxation import DECAY, RelaxationClassifier, converged, relaxed, starting_point
 from tlnet.network import Network
+
+
+def wvrn(G: Network, max_iter: int, tol: float) -> Iterator[np.ndarray]:
+    """Slide 6. Yields P, the nodes × classes scores, at the start and after each iteration."""
+    (W, P, known), beta = starting_point(G), 1.0
+    yield P
+    for _ in range(max_iter):
+        vote = W @ P  # the weighted mean of the neighbours' scores
+        previous, P = P, relaxed(P, vote, beta)
+        P[known], beta = previous[known], DECAY * beta
+        yield P
+        if converged(P, previous, tol):
+            return
 
 
 class WvRN(RelaxationClassifier):
@@ -26,4 +40,4 @@ class WvRN(RelaxationClassifier):
         self.max_iter, self.tol, self.keep_history = max_iter, tol, keep_history
 
     def _score(self, target: Network, source: Any) -> np.ndarray:
-        return self._relax(target, beta=1.0)
+        return self._run(wvrn(target, self.max_iter, self.tol))

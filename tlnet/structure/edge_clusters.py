@@ -9,12 +9,14 @@ from numbers import Integral
 
 import numpy as np
 import pandas as pd
-from numba import njit
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components, dijkstra
 
 from tlnet.network import Network
-from tlnet.structure.prefetch import LOOK_AHEAD, ahead, prefetch
+from tlnet.structure.compiled import compiled
+
+# k-means stops when no more than this share of the edges has moved.
+SETTLED = 0.002
 
 
 def cluster_edges(
@@ -31,7 +33,7 @@ def cluster_edges(
     >>> cluster_edges(bow_tie, 2, random_state=0).shape
     (6, 3)
     """
-    u, v, cluster, _ = _k_means(network, n_clusters, max_iter, random_state)
+    u, v, cluster, _ = edge_k_means(network, n_clusters, max_iter, random_state)
     table = pd.DataFrame(
         {"u": network.nodes[np.minimum(u, v)], "v": network.nodes[np.maximum(u, v)], "cluster": cluster}
     )
@@ -42,36 +44,54 @@ def social_features(
     network: Network, n_clusters: int = 1000, *, max_iter: int = 10, random_state: int | None = None
 ) -> sparse.csr_array:
     """SF, nodes × clusters: how many of each node's edges lie in each cluster of `cluster_edges`."""
-    u, v, cluster, k = _k_means(network, n_clusters, max_iter, random_state)
-    ends = (np.r_[u, v], np.r_[cluster, cluster])
-    return sparse.csr_array((np.ones(2 * len(u)), ends), shape=(network.n_nodes, k))
+    SF = edge_k_means(network, n_clusters, max_iter, random_state)[-1]
+    return SF.sorted_indices().astype(float)
 
 
-def _k_means(
+def edge_k_means(
     network: Network, n_clusters: int, max_iter: int, random_state: int | None
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, sparse.csr_array]:
+    """The three steps of slide 9. Returns each edge's ends u and v, its cluster, and SF."""
     if not isinstance(n_clusters, Integral) or n_clusters < 1:
         raise ValueError(f"n_clusters must be a whole number, at least 1, not {n_clusters!r}.")
-    W = network.adjacency
-    degree, (rows, columns) = np.diff(W.indptr), W.tocoo().coords
-    # Each edge is listed under its busier end u, so that only the other end's few clusters are walked.
-    owned = (degree[rows] > degree[columns]) | ((degree[rows] == degree[columns]) & (rows < columns))
-    u, v = rows[owned], columns[owned]
+    # Represent each edge by its two ends: E is nodes × edges.
+    u, v = _edges(network.adjacency)
+    E = (_one_hot(u, network.n_nodes) + _one_hot(v, network.n_nodes)).T.tocsr()
     k = max(1, min(int(n_clusters), len(u)))
-    if not len(u):
-        return u, v, np.zeros(0, np.int32), k
+
+    # k-means. The cluster of an edge that no cluster has reached yet is −1.
     cluster = np.full(len(u), -1, np.int32)
-    cluster[_seeds(u, v, k, np.random.default_rng(random_state))] = np.arange(k)
-    # Room for SF, made once. A cluster lies beside its share, and a row's end beside its start, so that one
-    # trip to memory brings both.
-    pairs, bounds = np.empty((W.nnz, 2), np.int32), np.repeat(W.indptr[:-1, None], 2, axis=1)
-    room = bounds[:, 0], bounds[:, 1], pairs[:, 0], pairs.view(np.float32)[:, 1]
+    seeds = _seeds(u, v, k, np.random.default_rng(random_state))
+    cluster[seeds] = np.arange(len(seeds))
     for _ in range(max_iter):
-        if _reassign(u, v, cluster, k, *room) <= 0.002 * len(u):
+        centroids = _unit_columns(E @ _one_hot(cluster, k))
+        previous, cluster = cluster, _nearest(u, v, centroids.indptr, centroids.indices, centroids.data, k)
+        if np.count_nonzero(cluster != previous) <= SETTLED * len(u):
             break
     if (left := np.flatnonzero(cluster < 0)).size:
         _place_the_rest(u, v, cluster, left, k)
-    return u, v, cluster, k
+
+    # Count each node's edges in each cluster.
+    return u, v, cluster, E @ _one_hot(cluster, k)
+
+
+def _edges(W: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
+    """The ends of each edge, listed under the busier end u, so that `_nearest` walks only v's few clusters."""
+    degree, (rows, columns) = np.diff(W.indptr), W.tocoo().coords
+    owned = (degree[rows] > degree[columns]) | ((degree[rows] == degree[columns]) & (rows < columns))
+    return rows[owned], columns[owned]
+
+
+def _one_hot(columns: np.ndarray, width: int) -> sparse.csr_array:
+    """A row for each of `columns`, with a one there; a row of zeros for −1."""
+    filled = (columns >= 0).astype(np.float32)
+    starts = np.arange(len(columns) + 1, dtype=np.int32)
+    return sparse.csr_array((filled, np.maximum(columns, 0), starts), shape=(len(columns), width))
+
+
+def _unit_columns(X: sparse.csr_array) -> sparse.csr_array:
+    lengths = np.sqrt(np.bincount(X.indices, X.data**2, X.shape[1])).astype(X.dtype)
+    return sparse.csr_array((X.data / lengths[X.indices], X.indices, X.indptr), X.shape)
 
 
 def _place_the_rest(u: np.ndarray, v: np.ndarray, cluster: np.ndarray, left: np.ndarray, k: int) -> None:
@@ -104,66 +124,27 @@ def _seeds(u: np.ndarray, v: np.ndarray, k: int, rng: np.random.Generator) -> li
     return (apart + others)[:k]
 
 
-@njit(cache=True, nogil=True)
-def _reassign(
-    u: np.ndarray,
-    v: np.ndarray,
-    cluster: np.ndarray,
-    k: int,
-    indptr: np.ndarray,
-    ends: np.ndarray,
-    ids: np.ndarray,
-    share: np.ndarray,
-) -> int:
-    """One k-means iteration: compute the centroids, move each edge to its nearest, and count the moves."""
-    # SF by rows: node i's clusters are ids[indptr[i] : ends[i]], with their similarities in `share`.
-    for i in range(len(ends)):
-        ends[i] = indptr[i]
-    for e in range(len(u)):
-        prefetch(ends, ahead(v, e, 2 * LOOK_AHEAD))
-        prefetch(ids, ends[ahead(v, e, LOOK_AHEAD)])
-        if cluster[e] >= 0:
-            for i in (u[e], v[e]):
-                ids[ends[i]] = cluster[e]
-                ends[i] += 1
-    at_u, norm = np.zeros(k, np.float32), np.zeros(k)
-    for i in range(len(ends)):
-        distinct = indptr[i]
-        for p in range(indptr[i], ends[i]):
-            c = ids[p]
-            ids[distinct] = c
-            distinct += at_u[c] == 0
-            at_u[c] += 1
-        ends[i] = distinct
-        for p in range(indptr[i], distinct):
-            share[p], at_u[ids[p]] = at_u[ids[p]], 0
-            norm[ids[p]] += share[p] ** 2
-    for c in range(k):
-        norm[c] = norm[c] ** -0.5 if norm[c] else 0
-    for i in range(len(ends)):
-        for p in range(indptr[i], ends[i]):
-            share[p] *= norm[ids[p]]
-
-    moved, e = 0, 0
+@compiled
+def _nearest(
+    u: np.ndarray, v: np.ndarray, indptr: np.ndarray, clusters: np.ndarray, share: np.ndarray, k: int
+) -> np.ndarray:
+    """For each edge, the cluster c with the largest centroids[u, c] + centroids[v, c]; −1 if none touches it."""
+    nearest, at_u, e = np.empty(len(u), np.int32), np.zeros(k, share.dtype), 0
     while e < len(u):
+        # Row u of the centroids is spread out once, for all of u's edges.
         i, best_of_u, top_of_u = u[e], -1, np.float32(0)
-        for p in range(indptr[i], ends[i]):
-            at_u[ids[p]] = share[p]
+        for p in range(indptr[i], indptr[i + 1]):
+            at_u[clusters[p]] = share[p]
             if share[p] > top_of_u:
-                best_of_u, top_of_u = ids[p], share[p]
+                best_of_u, top_of_u = clusters[p], share[p]
         while e < len(u) and u[e] == i:
-            far, near = ahead(v, e, LOOK_AHEAD), indptr[ahead(v, e, LOOK_AHEAD // 2)]
-            prefetch(indptr, far)
-            prefetch(ids, near)
-            prefetch(ids, near + 7)
             best, top = best_of_u, top_of_u
-            for p in range(indptr[v[e]], ends[v[e]]):
+            for p in range(indptr[v[e]], indptr[v[e] + 1]):
                 # A tie goes to the quieter end, whose few links say more about this one.
-                if share[p] + at_u[ids[p]] >= top:
-                    best, top = ids[p], share[p] + at_u[ids[p]]
-            moved += best != cluster[e]
-            cluster[e] = best
+                if share[p] + at_u[clusters[p]] >= top:
+                    best, top = clusters[p], share[p] + at_u[clusters[p]]
+            nearest[e] = best
             e += 1
-        for p in range(indptr[i], ends[i]):
-            at_u[ids[p]] = 0
-    return moved
+        for p in range(indptr[i], indptr[i + 1]):
+            at_u[clusters[p]] = 0
+    return nearest

@@ -13,12 +13,13 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from tlnet.network import Network
+from tlnet.structure import paper_rules, projected_gradient
+from tlnet.structure.paper_rules import Side
 from tlnet.structure.propagation import Propagation
-from tlnet.structure.updates import SOLVERS, Side
+from tlnet.structure.rows import precision
 from tlnet.threads import one_thread
 
-# Past this many entries in F, single precision halves the time and the memory; J stays good to about 1e-6.
-DOUBLE_PRECISION_ENTRIES = 20_000
+SOLVERS = {"projected": projected_gradient, "paper": paper_rules}
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,42 +78,43 @@ def factorize(
     """
     if not isinstance(source, Network | None):
         raise TypeError(f"source must be one tlnet.Network or None, not {type(source).__name__}.")
-    networks = [target] if source is None else [target, source]
-    sizes = [network.n_nodes for network in networks]
+    Ps = [Propagation.of(network, alpha, affinity, sigma) for network in (target, source) if network is not None]
+    return minimize_J(Ps, k, beta, max_iter, tol, solver, random_state)
+
+
+def minimize_J(
+    Ps: list[Propagation], k: int, beta: float, max_iter: int, tol: float, solver: str, random_state: int | None
+) -> Factors:
+    """`factorize`, given [P_t, P_s] or [P_t]."""
+    sizes = [P.n for P in Ps]
     if not isinstance(k, Integral) or not 1 <= k <= min(sizes):
         raise ValueError(f"k must be a whole number from 1 to the smaller network's {min(sizes):,} nodes, not {k!r}.")
     if solver not in SOLVERS:
         raise ValueError(f"solver must be one of {list(SOLVERS)}, not {solver!r}.")
     if not beta >= 0 or max_iter < 1:
         raise ValueError("beta must be zero or more, and max_iter at least 1.")
-    rules = SOLVERS[solver]
-    dtype = np.float64 if max(sizes) * k <= DOUBLE_PRECISION_ENTRIES else np.float32
     seed = np.random.default_rng(random_state).integers(2**32)
-    operators = [Propagation.of(network, alpha, affinity, sigma) for network in networks]
-    sides = [Side.at(P, *rules.start(P, k, np.random.default_rng(seed), dtype)) for P in operators]
-    A = rules.start_A(sides, beta, np.random.default_rng(seed))
-
+    sides, A = SOLVERS[solver].start(Ps, k, beta, seed, precision(max(sizes) * k))
     gains: list[float] = []
     for _ in range(max_iter):
-        new_sides = [side.updated(A, rules) for side in sides]
-        new_A = rules.update_A(A, new_sides, beta)
-        gain = _gain(new_A, new_sides, beta)
-        progress = gain - gains[-1] if gains and rules.descends else np.inf
+        new_sides, new_A = SOLVERS[solver].step(sides, A, beta)
+        new_gain = gain(new_sides, new_A, beta)
+        progress = new_gain - gains[-1] if gains and solver == "projected" else np.inf
         # A step that cannot raise J in exact arithmetic may do so by rounding: that is the end.
         if progress < 0:
             break
         sides, A = new_sides, new_A
-        gains.append(gain)
-        if progress < tol * gain:
+        gains.append(new_gain)
+        if progress < tol * new_gain:
             break
     else:
-        if rules.descends and tol > 0:
-            warnings.warn(f"J was still falling after {max_iter} iterations.", ConvergenceWarning, stacklevel=2)
-    F_s, R_s = (None, None) if source is None else (sides[1].F, sides[1].R)
-    return Factors(sides[0].F, sides[0].R, F_s, R_s, A, int(k), len(gains), np.array(gains), operators)
+        if solver == "projected" and tol > 0:
+            warnings.warn(f"J was still falling after {max_iter} iterations.", ConvergenceWarning, stacklevel=3)
+    F_s, R_s = (sides[1].F, sides[1].R) if len(sides) > 1 else (None, None)
+    return Factors(sides[0].F, sides[0].R, F_s, R_s, A, int(k), len(gains), np.array(gains), Ps)
 
 
-def _gain(A: np.ndarray, sides: list[Side], beta: float) -> float:
+def gain(sides: list[Side], A: np.ndarray, beta: float) -> float:
     """‖P_s‖² + ‖P_t‖² − J, from k × k products alone: each side gives 2 ⟨FᵀPR, A⟩ − ⟨FᵀF A RᵀR, A⟩."""
     return float(sum(np.vdot(2 * s.FPR - s.FF @ A @ s.RR, A) for s in sides) - beta * np.vdot(A, A))
 

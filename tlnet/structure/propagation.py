@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
-from tlnet.memo import remember
+from tlnet.memo import once
 from tlnet.network import Network
 from tlnet.structure.solvers import Chebyshev, Triangular, choose_solver
 
@@ -53,6 +53,22 @@ def normalized_adjacency(W: sparse.csr_array) -> sparse.csr_array:
     return sparse.csr_array((data, W.indices, W.indptr), shape=W.shape)
 
 
+def algorithm_1(W: sparse.csr_array, Y0: Any, alpha: float, tol: float, max_iter: int) -> Iterator[np.ndarray]:
+    """Label propagation: yields Ŷ⁽⁰⁾, Ŷ⁽¹⁾, … until no entry moves by more than `tol`.
+
+    The numbers are the paper's lines. Line 1 is `affinity_matrix`, which gives W, and line 4 chooses α.
+    """
+    L = normalized_adjacency(W)  # 2, 3
+    Y = Y0 = np.asarray(Y0, dtype=float)
+    yield Y
+    for _ in range(max_iter):  # 5
+        previous, Y = Y, alpha * (L @ Y) + (1 - alpha) * Y0  # 6, which is Eq. (4)
+        yield Y
+        if np.abs(Y - previous).max() <= tol:
+            return  # 7
+    warnings.warn(f"Algorithm 1 had not settled after {max_iter} iterations.", ConvergenceWarning, stacklevel=2)
+
+
 class Propagation:
     """P = (I − αL)⁻¹ of Eq. (9), as an operator: `P @ X` solves for X's columns and never forms P.
 
@@ -76,17 +92,16 @@ class Propagation:
         if not 0 <= alpha < 1:
             raise ValueError(f"alpha must lie in [0, 1), not {alpha!r}.")
         self.alpha, self.n = alpha, network.n_nodes
-        self.L = normalized_adjacency(affinity_matrix(network, affinity, sigma))
+        self.W = affinity_matrix(network, affinity, sigma)
+        self.L = normalized_adjacency(self.W)
+        self.key = network.fingerprint, alpha, affinity, sigma  # the same for any two equal operators
         self.solver: Triangular | Chebyshev = choose_solver(network, self.L, alpha, solver)
 
-    @classmethod
-    def of(
-        cls, network: Network, alpha: float = 0.9, affinity: str = "edges", sigma: float | None = None
-    ) -> "Propagation":
+    @staticmethod
+    @once
+    def of(network: Network, alpha: float = 0.9, affinity: str = "edges", sigma: float | None = None) -> "Propagation":
         """The network's P, set up once for all its splits."""
-        return remember(
-            (network.fingerprint, ("P", alpha, affinity, sigma)), lambda: cls(network, alpha, affinity, sigma)
-        )
+        return Propagation(network, alpha, affinity, sigma)
 
     def solve(self, X: Any, tol: float | None = None, reach: int = 0) -> np.ndarray:
         """P X for X of shape (n,) or (n, columns), in float32 if X is and in float64 otherwise.
@@ -109,15 +124,8 @@ class Propagation:
         return (1 - self.alpha) * self.solve(Y0)
 
     def iterate(self, Y0: Any, tol: float = 1e-9, max_iter: int = 10_000) -> Iterator[np.ndarray]:
-        """Algorithm 1: yields Ŷ⁽⁰⁾, Ŷ⁽¹⁾, … by Eq. (4), until no entry moves by more than `tol`."""
-        Y = Y0 = np.asarray(Y0, dtype=float)
-        yield Y
-        for _ in range(max_iter):
-            previous, Y = Y, self.alpha * (self.L @ Y) + (1 - self.alpha) * Y0
-            yield Y
-            if np.abs(Y - previous).max() <= tol:
-                return
-        warnings.warn(f"Algorithm 1 had not settled after {max_iter} iterations.", ConvergenceWarning, stacklevel=2)
+        """`algorithm_1` on this network."""
+        return algorithm_1(self.W, Y0, self.alpha, tol, max_iter)
 
     def toarray(self, dtype: Any = np.float64) -> np.ndarray:
         """P itself, for a toy or for PICA. Refused past `MAX_DENSE_NODES` nodes."""

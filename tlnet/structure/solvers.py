@@ -6,12 +6,11 @@ Both walk the rows of X, so that each entry of the sparse matrix is read once fo
 import math
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
 from tlnet.network import Network
-from tlnet.structure.products import Rows, add_row_product, over_rows
+from tlnet.structure.compiled import compiled
 
 # Eliminating trees and chains adds no fill, and leaves at most two nodes for each independent cycle.
 # Up to this many cycles even a dense remainder factors in a moment; past it, trying may take minutes.
@@ -52,11 +51,10 @@ class Chebyshev:
 
     def solve(self, B: np.ndarray, tol: float, reach: int) -> np.ndarray:
         data = np.multiply(self.L.data, self.alpha, dtype=B.dtype)
-        alpha_L = Rows(self.L.indptr, self.L.indices, data)
         previous, X, omega = np.zeros(B.shape, B.dtype), B.copy(), 2.0
         for _ in range(max(self.steps(tol) - 1, reach and reach + SETTLING_STEPS)):
             omega = 1 / (1 - self.alpha**2 * omega / 4)
-            over_rows(_step, alpha_L, B.shape[1], B, X, previous, B.dtype.type(omega))
+            _accelerated_step(self.L.indptr, self.L.indices, data, B, X, previous, B.dtype.type(omega))
             previous, X = X, previous
         return X
 
@@ -76,7 +74,7 @@ def choose_solver(network: Network, L: sparse.csr_array, alpha: float, solver: s
     return direct if cheaper or solver == "direct" else iterative
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled
 def _substitute(
     order: np.ndarray,
     indptr: np.ndarray,
@@ -102,20 +100,15 @@ def _substitute(
                 row[c] -= t * other[c]
 
 
-@njit(cache=True, nogil=True, fastmath=True)
-def _step(
-    indptr: np.ndarray,
-    indices: np.ndarray,
-    data: np.ndarray,
-    B: np.ndarray,
-    X: np.ndarray,
-    out: np.ndarray,
-    omega: float,
-    start: int,
-    stop: int,
+@compiled
+def _accelerated_step(
+    indptr: np.ndarray, indices: np.ndarray, data: np.ndarray, B: np.ndarray, X: np.ndarray, Z: np.ndarray, omega: float
 ) -> None:
-    """out ← out + ω (αL X + B − out), where `out` holds the iterate before X."""
-    for i in range(np.uint32(start), np.uint32(stop)):
-        for c in range(X.shape[1]):
-            out[i, c] += omega * (B[i, c] - out[i, c])
-        add_row_product(indptr, indices, data, i, X, out, i, omega)
+    """Z ← Z + ω (αL X + B − Z), where Z holds the iterate before X, in one pass over the arrays."""
+    for i in range(len(Z)):
+        for c in range(Z.shape[1]):
+            Z[i, c] += omega * (B[i, c] - Z[i, c])
+        for e in range(indptr[i], indptr[i + 1]):
+            weight, j = omega * data[e], np.uint32(indices[e])  # unsigned, so that numba need not check the sign
+            for c in range(Z.shape[1]):
+                Z[i, c] += weight * X[j, c]
