@@ -24,11 +24,12 @@ _HOMES = {
     "WvRN": "classifiers.wvrn",
     "SCRN": "classifiers.scrn",
     "EdgeCluster": "classifiers.edge_cluster",
+    "suggest": "auto.suggest",
     "Prior": "classifiers.baselines",
     "Random": "classifiers.baselines",
     "AutoClassifier": "classifiers.auto",
 }
-_PACKAGES = ("io", "datasets", "structure", "evaluation", "classifiers", "plots", "report")
+_PACKAGES = ("io", "datasets", "structure", "evaluation", "review", "classifiers", "plots", "report")
 __all__ = list(_HOMES)
 
 

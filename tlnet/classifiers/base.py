@@ -9,16 +9,24 @@ import pandas as pd
 from sklearn.base import BaseEstimator, clone
 from sklearn.utils.validation import check_is_fitted
 
-from tlnet.classifiers.calibration import Calibration, held_out_folds
 from tlnet.matrices import by_node
 from tlnet.network import Network
+from tlnet.review import doubt
+from tlnet.review.assessment import Assessment, assess
+from tlnet.review.calibration import Calibration, calibrate
+from tlnet.review.held_out import HeldOut, best_classes, folds_to_hide
+from tlnet.review.sampling import sampling
 from tlnet.threads import one_thread
+
+# Fewer labels than this may all be of one class by chance.
+MANY_OF_ONE_CLASS = 10
 
 
 class NetworkClassifier(BaseEstimator):
     """A transductive classifier: `fit` infers every unlabelled node of the network it is given.
 
-    A method implements `_score`. It may override `_reached`, `_probabilities` and `_n_labels`.
+    A method implements `_score`, and may override `_reached` and `_strengths`. All that needs probabilities is
+    learned from `_held_out`, on first use, by `tlnet.review`.
 
     Attributes
     ----------
@@ -28,6 +36,8 @@ class NetworkClassifier(BaseEstimator):
         The nodes about which the method learned nothing. They get the class prior.
     prior_ : Series
         The share of the known nodes that has each class.
+    positives_only_ : bool
+        Whether only examples of one class are known. Then the others get no label and no probability: see `scores_`.
     classes_, network_
     """
 
@@ -40,19 +50,13 @@ class NetworkClassifier(BaseEstimator):
         known = target.known.to_numpy()
         self.network_, self.classes_, self._source = target, target.classes, source
         self.prior_ = pd.Series(prior, target.classes, name="prior")
+        one_class = prior[prior > 0].tolist() == [1]
+        self.positives_only_ = bool(one_class and (len(prior) == 1 or known.sum() >= MANY_OF_ONE_CLASS))
         self.scores_ = self._frame(self._score(target, source))
         self.no_evidence_ = pd.Series(~(self._reached(target) | known), target.nodes, name="no evidence")
+        self._refits: list[np.ndarray] = []
         self._calibration: Calibration | None = None
         return self
-
-    def predict_proba(self) -> pd.DataFrame:
-        """Nodes × classes. Single-label rows sum to one; a multi-label entry is the chance of that label."""
-        check_is_fitted(self, "scores_")
-        target, known = self.network_, self.network_.known.to_numpy()
-        proba = np.array(self._probabilities(), dtype=float)
-        proba[self.no_evidence_.to_numpy()] = self.prior_.to_numpy()
-        proba[known] = target.indicator[known]
-        return self._frame(proba)
 
     def predict(self, n_labels: Any = None) -> pd.Series | pd.DataFrame:
         """A Series of labels by node id; for a multi-label network, a boolean DataFrame.
@@ -61,22 +65,57 @@ class NetworkClassifier(BaseEstimator):
         many of its best classes. Without it, a rule learned from the known nodes decides how many.
         Known labels come back unchanged.
         """
+        chosen, target = self._chosen(n_labels), self.network_
+        if target.multilabel:
+            return self._frame(chosen)
+        if self.positives_only_:
+            return target.labels
+        return pd.Series(target.classes.take(chosen.argmax(axis=1)), target.nodes, name="label")
+
+    def predict_proba(self) -> pd.DataFrame:
+        """Nodes × classes, calibrated: of the answers given 0.8, about 80% are right, whatever the method.
+
+        Single-label rows sum to one; a multi-label entry is the chance of that label.
+        """
         check_is_fitted(self, "scores_")
-        target, known = self.network_, self.network_.known.to_numpy()
-        if not target.multilabel:
-            if n_labels is not None and (self._counts(n_labels)[~known] != 1).any():
-                raise ValueError("n_labels is for multi-label networks; here every node has one label.")
-            scores, by_prior = self._ranking_scores()
-            best = by_prior[scores.argmax(axis=1)]
-            best[known] = target.indicator[known].argmax(axis=1)
-            return pd.Series(target.classes.take(best), target.nodes, name="label")
-        counts = self._n_labels() if n_labels is None else self._counts(n_labels)
-        scores, by_prior = self._ranking_scores()
-        ranked = by_prior[np.argsort(-scores, axis=1, kind="stable")]
-        chosen = np.empty(ranked.shape, dtype=bool)
-        np.put_along_axis(chosen, ranked, np.arange(ranked.shape[1]) < counts[:, None], axis=1)
-        chosen[known] = target.indicator[known]
-        return self._frame(chosen)
+        if self.positives_only_:
+            return self._frame(self._with_known(np.full(self.scores_.shape, np.nan)))
+        return self._frame(self._with_known(self._calibrated().probabilities(self._evidence())))
+
+    @one_thread()
+    def predict_sets(self, coverage: float = 0.9) -> pd.DataFrame:
+        """A boolean DataFrame of each node's plausible classes, which hold the truth for this share of the unknown."""
+        held, proba = self.held_out(), self.predict_proba().to_numpy()
+        sets = doubt.prediction_sets(held, sampling(self.network_).weights, proba, coverage)
+        return self._frame(self._with_known(sets | self._chosen()))
+
+    @one_thread()
+    def assess(self, sample: Any = None) -> Assessment:
+        """The accuracy to expect on the unknown nodes, by cut-off and by class; NaN where the labels cannot tell.
+
+        `sample` names known nodes that were drawn at random, such as an earlier `to_label`, to judge by those alone.
+        """
+        held, unknown = self.held_out(), ~self.network_.known.to_numpy()
+        offered = self.predict_proba().to_numpy()[self._chosen() & unknown[:, None]]
+        return assess(held, offered, sample, self.positives_only_)
+
+    def least_certain(self) -> pd.Series:
+        """Each unknown node's `confidence` in its answer: the nodes with no evidence first, then the lowest."""
+        proba = self.predict_proba().to_numpy()
+        return doubt.least_certain(self.network_, proba, self._chosen(), self.no_evidence_.to_numpy())
+
+    def suspects(self) -> pd.DataFrame:
+        """All known nodes, the likeliest wrong label first, with the `probability` that it got while hidden."""
+        return doubt.suspects(self.held_out())
+
+    @one_thread()
+    def held_out(self) -> HeldOut:
+        """The answers for the known nodes, each from a fit that was not shown its label."""
+        check_is_fitted(self, "scores_")
+        rows, strengths = self._held_out()
+        proba = self._calibrated().probabilities(strengths, rows)
+        counts = self._n_labels(proba) if self.network_.multilabel else None
+        return HeldOut(self.network_, rows, proba, best_classes(strengths, self.prior_.to_numpy(), counts))
 
     def class_counts(self) -> pd.DataFrame:
         """For each class, how many nodes were known to have it and how many others were given it."""
@@ -93,15 +132,6 @@ class NetworkClassifier(BaseEstimator):
             raise ValueError("The network has no known labels. Label at least one node.")
         return target, target.indicator[target.known.to_numpy()].mean(axis=0)
 
-    def _held_out(self) -> tuple[np.ndarray, np.ndarray]:
-        """The positions of some known nodes, and the `_strengths` that each got from a fit that was not shown it."""
-        target, rows, strengths = self.network_, [np.zeros(0, int)], [np.zeros((0, len(self.classes_)))]
-        for hidden in held_out_folds(target):
-            model = self._for_refit().fit(target.keep_labels(target.known.to_numpy() & ~hidden), source=self._source)
-            rows.append(np.flatnonzero(hidden))
-            strengths.append(model._strengths()[hidden])
-        return np.concatenate(rows), np.concatenate(strengths)
-
     def _score(self, target: Network, source: Any) -> np.ndarray:
         """The raw (nodes, classes) scores, larger for likelier classes."""
         raise NotImplementedError
@@ -114,44 +144,53 @@ class NetworkClassifier(BaseEstimator):
         """The scores as non-negative numbers in the same order, which most methods' scores already are."""
         return self.scores_.to_numpy(dtype=float)
 
-    def _probabilities(self) -> np.ndarray:
-        """Probabilities in the order of the scores."""
-        scores = self._strengths()
-        if self.network_.multilabel:
-            return self._calibrated().probabilities(scores, self.network_)
-        totals = scores.sum(axis=1, keepdims=True)
-        return scores / np.where(totals > 0, totals, 1)
-
-    def _n_labels(self) -> np.ndarray:
-        """How many labels each node of a multi-label network gets when the user does not say."""
-        return self._calibrated().n_labels(self.predict_proba().to_numpy())
-
-    def _calibrate(self) -> Calibration:
-        """Learn what multi-label scores mean, by hiding some known nodes and scoring them again."""
-        target, trials = self.network_, []
-        for hidden in held_out_folds(target):
-            shown = target.keep_labels(target.known.to_numpy() & ~hidden)
-            model = self._for_refit().fit(shown, source=self._source)
-            trials.append((model._strengths(), shown, hidden & ~model.no_evidence_.to_numpy()))
-        return Calibration(target, trials)
+    def _held_out(self, enough: int | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """The positions of the known nodes, or of `enough`, and their strengths from fits that were not shown them."""
+        target = self.network_
+        hidden = [] if self.positives_only_ else folds_to_hide(target, enough)
+        for rows in hidden[len(self._refits) :]:
+            shown = target.keep_labels(~np.isin(np.arange(target.n_nodes), rows))
+            self._refits.append(self._for_refit().fit(shown, source=self._source)._evidence()[rows])
+        if not hidden:
+            return np.zeros(0, dtype=int), np.zeros((0, len(self.classes_)))
+        return np.concatenate(hidden), np.concatenate(self._refits[: len(hidden)])
 
     def _for_refit(self) -> Self:
         """An unfitted copy to score held-out nodes with."""
         return clone(self)
 
+    def _n_labels(self, proba: np.ndarray | None = None) -> np.ndarray:
+        """How many labels each node, or each row of `proba`, gets when the user does not say."""
+        return self._calibrated().n_labels(self.predict_proba().to_numpy() if proba is None else proba)
+
     @one_thread()
     def _calibrated(self) -> Calibration:
-        # On demand, because it costs more than the fit and `predict(n_labels=...)` does not need it.
+        # On demand, because it costs more than the fit and most calls of `predict` do not need it.
         if self._calibration is None:
-            self._calibration = self._calibrate()
+            self._calibration = calibrate(self.network_, self.prior_.to_numpy(), self._held_out)
         return self._calibration
 
-    def _ranking_scores(self) -> tuple[np.ndarray, np.ndarray]:
-        """The scores with the commonest class first, so that ties and lack of evidence go to the prior."""
-        by_prior = np.argsort(-self.prior_.to_numpy(), kind="stable")
-        scores = self.scores_.to_numpy().take(by_prior, axis=1)
-        scores[self.no_evidence_.to_numpy()] = 0
-        return scores, by_prior
+    def _evidence(self) -> np.ndarray:
+        """The strengths, with rows of zeros where there is no evidence."""
+        return np.where(self.no_evidence_.to_numpy()[:, None], 0, self._strengths())
+
+    def _chosen(self, n_labels: Any = None) -> np.ndarray:
+        """`predict` as a (nodes, classes) mask."""
+        check_is_fitted(self, "scores_")
+        target, counts = self.network_, None if n_labels is None else self._counts(n_labels)
+        if not target.multilabel and counts is not None and (counts[~target.known.to_numpy()] != 1).any():
+            raise ValueError("n_labels is for multi-label networks; here every node has one label.")
+        if self.positives_only_:
+            return target.indicator.copy()
+        if target.multilabel and counts is None:
+            counts = self._n_labels()
+        scores = np.where(self.no_evidence_.to_numpy()[:, None], 0, self.scores_.to_numpy())
+        return self._with_known(best_classes(scores, self.prior_.to_numpy(), counts))
+
+    def _with_known(self, answers: np.ndarray) -> np.ndarray:
+        known = self.network_.known.to_numpy()
+        answers[known] = self.network_.indicator[known]
+        return answers
 
     def _counts(self, n_labels: Any) -> np.ndarray:
         target = self.network_

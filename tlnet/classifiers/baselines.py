@@ -9,9 +9,9 @@ from tlnet.network import Network
 
 
 class _Uninformed(NetworkClassifier):
-    def _n_labels(self) -> np.ndarray:
+    def _n_labels(self, proba: np.ndarray | None = None) -> np.ndarray:
         """With nothing to tell nodes apart, each gets the usual number of labels."""
-        return np.full(self.network_.n_nodes, round(self.prior_.sum()))
+        return np.full(self.network_.n_nodes if proba is None else len(proba), round(self.prior_.sum()))
 
 
 class Prior(_Uninformed):
@@ -28,9 +28,6 @@ class Prior(_Uninformed):
 
     def _reached(self, target: Network) -> np.ndarray:
         return np.zeros(target.n_nodes, dtype=bool)
-
-    def _probabilities(self) -> np.ndarray:
-        return self.scores_.to_numpy()
 
 
 class Random(_Uninformed):

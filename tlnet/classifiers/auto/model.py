@@ -16,7 +16,6 @@ from tlnet.classifiers.auto.self_training import Pupil, revised, self_train
 from tlnet.classifiers.auto.transfer import Gift, advised_rounds, gift
 from tlnet.classifiers.auto.views import PRIOR, views, weighted_sum
 from tlnet.classifiers.base import NetworkClassifier, in_informed_component
-from tlnet.classifiers.calibration import Calibration
 from tlnet.evaluation.experiment import source_list
 from tlnet.network import Network
 
@@ -101,15 +100,8 @@ class AutoClassifier(NetworkClassifier):
     def _reached(self, target: Network) -> np.ndarray:
         return in_informed_component(target)
 
-    def _held_out(self) -> tuple[np.ndarray, np.ndarray]:
+    def _held_out(self, enough: int | None = None) -> tuple[np.ndarray, np.ndarray]:
         return self._out_of_fold
-
-    def _calibrate(self) -> Calibration:
-        # The held-out scores are at hand, so nothing is fitted again.
-        target, (rows, held_out) = self.network_, self._out_of_fold
-        scores, mask = self.scores_.to_numpy(copy=True), np.zeros(target.n_nodes, dtype=bool)
-        scores[rows], mask[rows] = held_out, True
-        return Calibration(target, [(scores, target, mask)])
 
     def _repr_html_(self) -> str:
         tables = [self.explain(), self.sources_] if hasattr(self, "scores_") else []

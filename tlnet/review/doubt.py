@@ -1,0 +1,54 @@
+"""Node by node: which classes cannot be ruled out, which predictions are least certain, which labels look wrong."""
+
+import numpy as np
+import pandas as pd
+
+from tlnet.network import Network
+from tlnet.review.held_out import HeldOut
+
+
+def prediction_sets(held: HeldOut, weights: np.ndarray, proba: np.ndarray, coverage: float) -> np.ndarray:
+    """A mask of the classes whose probability is as high as that of `coverage` of the held-out nodes' true ones.
+
+    This is weighted conformal prediction (Tibshirani, Barber, Candès and Ramdas 2019). The node in question counts
+    as one more held-out node that was missed, so one that outweighs the known nodes keeps every class.
+    """
+    if not 0 < coverage < 1:
+        raise ValueError(f"coverage is a share between 0 and 1, such as 0.9 for 90%, not {coverage!r}.")
+    # A multi-label node is covered if its least likely true label is.
+    needed = np.where(held.truth, held.proba, 1).min(axis=1)
+    order = np.argsort(-needed)
+    reached = np.cumsum(weights[held.rows[order]])
+    rank = np.searchsorted(reached, coverage * (weights[held.rows].sum() + weights) - 1e-9)
+    return ~(proba < np.append(needed[order], 0)[rank, None])
+
+
+def least_certain(network: Network, proba: np.ndarray, chosen: np.ndarray, no_evidence: np.ndarray) -> pd.Series:
+    """The unknown nodes' expected F1, which for one label is its probability: no evidence first, then rising."""
+    confidence = 2 * (proba * chosen).sum(axis=1) / np.maximum(chosen.sum(axis=1) + proba.sum(axis=1), 1e-300)
+    # A node that is given no label is right if it has none.
+    confidence = np.where(chosen.any(axis=1), confidence, (1 - proba).prod(axis=1))
+    order = np.lexsort((confidence, ~no_evidence))
+    order = order[~network.known.to_numpy()[order]]
+    return pd.Series(confidence[order], network.nodes[order], name="confidence")
+
+
+def suspects(held: HeldOut) -> pd.DataFrame:
+    """The known nodes by the held-out probability of their given label, lowest first; NaN if never held out."""
+    network, known = held.network, np.flatnonzero(held.network.known)
+    proba, Y, each = np.full(network.indicator.shape, np.nan), network.indicator[known], np.arange(len(known))
+    proba[held.rows] = held.proba
+    proba, classes = proba[known], network.classes
+    if network.multilabel:
+        as_given = np.where(Y, proba, 1 - proba)
+        worst = as_given.argmin(axis=1)
+        columns = {"label": classes.take(worst), "given": Y[each, worst], "probability": as_given[each, worst]}
+    else:
+        given, best = Y.argmax(axis=1), proba.argmax(axis=1)
+        columns = {
+            "label": classes.take(given),
+            "probability": proba[each, given],
+            "suggested": classes.take(np.where(np.isnan(proba[each, best]), given, best)),
+            "suggested probability": proba[each, best],
+        }
+    return pd.DataFrame(columns, network.nodes[known]).sort_values("probability", kind="stable")
