@@ -155,6 +155,9 @@ def test_promises_hold_on_random_awkward_networks(seed):
     net = awkward()
     model = AutoClassifier().fit(net, source=[awkward() for _ in range(rng.integers(3))])
     proba, scores, known = model.predict_proba().to_numpy(), model.scores_.to_numpy(), net.known
+    if model.positives_only_:
+        assert np.isnan(proba[~known]).all()
+        return
     assert np.isfinite(scores).all() and ((proba >= 0) & (proba <= 1)).all()
     assert (np.diff(np.take_along_axis(proba, np.lexsort((proba, scores)), 1)) >= -1e-9).all()
     assert net.multilabel or np.allclose(proba.sum(axis=1), 1)
