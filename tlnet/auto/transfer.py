@@ -1,0 +1,226 @@
+"""The second stage of `AutoClassifier`: the sources' models, pooled with the target's own as far as they are trusted.
+
+With the target's own chances p and a source's q, the pooled chances are proportional to p^(1 − t) q^t. The trust t
+is the one that best predicts the target's held-out labels, given a head start of `CREDIT` × t in log likelihood.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import minimize_scalar
+from scipy.special import log_softmax, softmax
+
+from tlnet.auto.source_model import MAX_EXAMPLES, SourceModel, common_topics, source_model
+from tlnet.auto.verdict import Verdict
+from tlnet.memo import once
+from tlnet.network import Network
+from tlnet.structure.scaling import scaled_features
+
+# Before any target label is seen, full trust is e^CREDIT times as likely as none.
+CREDIT = 3.0
+# The source's class shares count as this many target labels a class.
+SHARE_LABELS = 5
+# The differences in `profile` that each divide the likeness of two networks by e.
+PROFILE_SCALES = np.array([1.0, 0.5, 0.2])
+
+NO_CLASSES = (
+    "lends nothing: it shares fewer than two labelled classes with the target. "
+    "Classes are shared by name, or by `declare(label_space=...)` on both networks."
+)
+NO_SKILL = "lends nothing: what it has in common with the target ({}) does not predict its own labels."
+
+
+@dataclass(frozen=True)
+class Advice:
+    """The pooled verdict, a row for each source, and a row for each of their views that counts.
+
+    `kept` is the weight that the target's own model keeps, from 0 to 1.
+    """
+
+    verdict: Verdict
+    sources: pd.DataFrame
+    views: pd.DataFrame
+    kept: float
+
+
+def task(target: Network, sources: dict[str, Network]) -> tuple[Network, np.ndarray]:
+    """The target with any classes that it takes from the sources, and the prior chance of each class."""
+    # A list of classes that was read off a few labels, or off none, lacks those that they happened to miss.
+    read_off = target.indicator.any(axis=0).all()
+    if not len(target.classes) and (labelled := [net for net in sources.values() if net.indicator.any()]):
+        nearest = max(labelled, key=lambda source: len(target.shared_features(source)))
+        target = _with_classes(target, nearest.classes, like=nearest)
+    for source in sources.values():
+        shares = source.indicator.sum(axis=0) / max(source.indicator.sum(), 1)
+        listed = shares[source.classes.isin(target.shared_classes(source))].sum()
+        if read_off and listed and listed ** target.known.sum() > 0.01:
+            wider = _with_classes(target, target.classes.union(source.classes[shares > 0], sort=False), like=target)
+            added = wider.shared_classes(source).difference(target.classes, sort=False)
+            target = _with_classes(target, target.classes.append(added), like=target) if len(added) else target
+    if target.indicator.any():
+        return target, target.indicator[target.known.to_numpy()].mean(axis=0)
+    if not sources:
+        raise ValueError("The network has no known labels. Label at least one node, or give a labelled source.")
+    priors = [
+        pd.Series(source.indicator[source.known.to_numpy()].mean(axis=0), source.classes)[classes]
+        for source, classes in zip(sources.values(), _lent_classes(target, sources), strict=True)
+        if len(classes)
+    ]
+    if not priors:
+        raise _refusal(dict.fromkeys(sources, NO_CLASSES))
+    prior = np.mean([shares.reindex(target.classes, fill_value=0) for shares in priors], axis=0)
+    return target, prior if target.multilabel else prior / prior.sum()
+
+
+def advise(target: Network, sources: dict[str, Network], own: Verdict | None, seed: int = 0) -> Advice:
+    """Pool the target's `own` verdict, None if it has no labels, with each source's. `target` is from `task`."""
+    models, notes = {}, {}
+    for (name, source), classes in zip(sources.items(), _lent_classes(target, sources), strict=True):
+        basis = "features and roles" if len(target.shared_features(source)) else "roles, but no features"
+        columns = source.classes.get_indexer(classes)
+        if len(classes) and (model := source_model(source, target.with_labels(None), columns, seed)):
+            models[name], notes[name] = (model, target.classes.get_indexer(classes)), f"lends its model of {basis}."
+        else:
+            notes[name] = NO_SKILL.format(basis) if len(classes) else NO_CLASSES
+    if own is None:
+        if not models:
+            raise _refusal(notes)
+        lent = np.isin(range(len(target.classes)), np.concatenate([columns for _, columns in models.values()]))
+        own = Verdict(np.tile(lent / lent.sum(), (target.n_nodes, 1)), np.zeros(0, int), np.zeros((0, len(lent))))
+
+    verdict, trusts = _pooled(target, own, models) if models else (own, pd.Series(dtype=float))
+    weights = trusts**2 / (trusts.sum() or 1)
+    rows = [
+        (
+            likeness(source, target, seed),
+            len(target.shared_features(source)),
+            len(classes),
+            models[name][0].skill if name in models else 0.0,
+            trusts.get(name, 0.0),
+            notes[name],
+        )
+        for (name, source), classes in zip(sources.items(), _lent_classes(target, sources), strict=True)
+    ]
+    headings = ["likeness", "shared features", "shared classes", "skill", "trust", "note"]
+    table = pd.DataFrame(rows, pd.Index(list(sources), name="source"), headings)
+    return Advice(verdict, table, _view_table(target, models, weights), float(1 - weights.sum()))
+
+
+def trust(own: np.ndarray, lent: np.ndarray, Y: np.ndarray) -> float:
+    """The t in [0, 1] that maximises CREDIT × t + the log likelihood of Y under own^(1 − t) lent^t, normalised.
+
+    `own` and `lent` are log chances, (nodes, classes) like the labels Y. The objective is concave in t.
+
+    Examples
+    --------
+    >>> unsure, sure, Y = np.log([[0.5, 0.5]] * 10), np.log([[0.9, 0.1]] * 10), np.array([[1, 0]] * 10)
+    >>> trust(unsure, sure, Y), trust(unsure, sure, 1 - Y), trust(unsure[:0], sure[:0], Y[:0])
+    (1.0, 0.0, 1.0)
+    """
+
+    def loss(t: float) -> float:
+        return -CREDIT * t - float(np.vdot(log_softmax((1 - t) * own + t * lent, axis=1), Y))
+
+    return round(float(minimize_scalar(loss, bounds=(0, 1), options={"xatol": 1e-4}).x), 3)
+
+
+def likeness(source: Network, target: Network, seed: int) -> float:
+    """From 0 to 1, how alike two networks look without labels. It informs the user, and plays no part in `trust`."""
+    return float(np.exp(-np.nansum(((profile(source, seed) - profile(target, seed)) / PROFILE_SCALES) ** 2)))
+
+
+@once
+def profile(network: Network, random_state: int) -> np.ndarray:
+    """The mean log degree, its correlation along edges, and that of the eight main topics; NaN if there is none."""
+    W, degree, X = network.adjacency.sign(), np.diff(network.adjacency.indptr), scaled_features(network, idf=True)
+    if not W.nnz:
+        return np.array([-1.0, np.nan, np.nan])
+
+    def along_edges(Z: np.ndarray) -> float:
+        Z = Z - np.average(Z, axis=0, weights=degree)
+        return float(np.vdot(Z, W @ Z) / ((degree @ Z**2).sum() + 1e-9))
+
+    size = np.log(np.maximum(degree, 1))
+    topics = None if X is None else common_topics([X], None, np.random.default_rng(random_state))[0][:, -8:]
+    return np.array([size[degree > 0].mean(), along_edges(size), np.nan if topics is None else along_edges(topics)])
+
+
+def _pooled(
+    target: Network, own: Verdict, models: dict[str, tuple[SourceModel, np.ndarray]]
+) -> tuple[Verdict, pd.Series]:
+    """Each source is pooled with `own` by its trust, and the pools are averaged in proportion to the trusts."""
+    n, counts = target.n_nodes, _shares(target.indicator).sum(axis=0)
+    Y, chances = _shares(target.indicator[own.rows]), np.vstack([own.chances, own.held_out])
+    # n labels cannot rule a class out, so one part in n + 1 of each node's chance is spread evenly.
+    floor = 1 / (counts.sum() + 1) if counts.any() else 1e-12
+    p = (1 - floor) * _shares(chances) + floor / len(counts)
+    # A held-out node's own label must not count towards the class shares by which it is judged.
+    counts = counts - np.vstack([np.zeros_like(own.chances), Y])
+    trusts, change = {}, np.zeros_like(p)
+    for name, (model, columns) in models.items():
+        shares = 1 + counts[:, columns] / (SHARE_LABELS * len(columns) * model.prior)
+        q = p.copy()
+        # The source divides the chance of the classes that it knows, and is silent on the others.
+        q[:, columns] = p[:, columns].sum(axis=1, keepdims=True) * _shares(
+            shares * (np.vstack([model.chances, model.chances[own.rows]]) + 1e-4)
+        )
+        checked = slice(None, None, 1 + len(Y) // MAX_EXAMPLES)
+        trusts[name] = trust(np.log(p[n:][checked]), np.log(q[n:][checked]), Y[checked])
+        change += trusts[name] ** 2 * np.log(q / p)
+    if not (total := sum(trusts.values())):
+        return own, pd.Series(trusts)
+    # In a multi-label network, whatever the own chances leave for "no label" stays so.
+    pooled = softmax(np.log(p) + change / total, axis=1) * chances.sum(axis=1, keepdims=True)
+    return Verdict(pooled[:n], own.rows, pooled[n:]), pd.Series(trusts)
+
+
+def _view_table(target: Network, models: dict[str, tuple[SourceModel, np.ndarray]], weights: pd.Series) -> pd.DataFrame:
+    """Each lent view's weight, its part of the scores, and how often its best class is right on the known nodes."""
+    rows, known = {}, np.flatnonzero(target.indicator.any(axis=1))
+    for name, (model, columns) in models.items():
+        spreads = {view: weight * model.views[view].std(axis=1).mean() for view, weight in model.weights.items()}
+        for view, scores in model.views.items():
+            hits = target.indicator[known, columns[scores[known].argmax(axis=1)]]
+            rows[f"{name}: {view}"] = (
+                weights[name] * model.weights[view],
+                weights[name] * spreads[view] / sum(spreads.values()),
+                hits.mean() if len(known) else np.nan,
+            )
+    return pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="view"), ["weight", "share", "alone"], float)
+
+
+def _lent_classes(target: Network, sources: dict[str, Network]) -> list[pd.Index]:
+    """For each source, the target's classes of which it has examples; none if they are fewer than two."""
+    found = []
+    for source in sources.values():
+        # `task` hands a source's own list to a target that has no classes, and that list is shared even if numbered.
+        taken = not target.known.any() and target.spaces[1] == _label_space(source)
+        classes = target.classes if taken else target.shared_classes(source)
+        classes = classes[classes.isin(source.classes[source.indicator.any(axis=0)])]
+        found.append(classes if len(classes) > 1 else classes[:0])
+    return found
+
+
+def _with_classes(target: Network, classes: pd.Index, like: Network) -> Network:
+    """The target's labels among these classes, of the kind and in the label space of the network `like`."""
+    if like.multilabel:
+        labels = pd.DataFrame(target.indicator, target.nodes, target.classes).reindex(columns=classes, fill_value=False)
+    else:
+        labels = target.labels
+    widened = target.with_labels(labels, known=target.known, classes=classes, minus_one="class")
+    return widened.declare(label_space=target.spaces[1] if like is target else _label_space(like))
+
+
+def _label_space(source: Network) -> str:
+    return source.spaces[1] or f"the classes of {source.fingerprint[:12]}"
+
+
+def _shares(M: np.ndarray) -> np.ndarray:
+    """Rows that sum to one, or to zero if they did."""
+    return M / np.maximum(M.sum(axis=1, keepdims=True), 1e-300)
+
+
+def _refusal(notes: dict[str, str]) -> ValueError:
+    reasons = " ".join(f"{name!r} {note}" for name, note in notes.items())
+    return ValueError(f"The target has no known labels, and no source has anything to offer. {reasons}")
