@@ -11,12 +11,15 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components, dijkstra
+from scipy.sparse.linalg import norm
 
 from tlnet.network import Network
 from tlnet.structure.compiled import compiled
 
 # k-means stops when no more than this share of the edges has moved.
 SETTLED = 0.002
+# An outlying edge has under this share of the median cosine with its centroid, and its ends have few edges there.
+OUTLYING, FEW_TIES = 0.25, 8
 
 
 def cluster_edges(
@@ -25,7 +28,8 @@ def cluster_edges(
     """k-means on the edges under cosine similarity: one row an edge, with its ends `u`, `v` and its `cluster`.
 
     Clusters grow from random seed edges. Edges that none reaches join the nearest, and a component that holds no
-    seed joins a small cluster, whole. There are never more clusters than edges. Weights play no part.
+    seed joins a small cluster, whole. Outlying edges are pooled in one cluster.
+    There are never more clusters than edges. Weights play no part.
 
     Examples
     --------
@@ -70,6 +74,7 @@ def edge_k_means(
             break
     if (left := np.flatnonzero(cluster < 0)).size:
         _place_the_rest(u, v, cluster, left, k)
+    _pool_outliers(u, v, cluster, E @ _one_hot(cluster, k))
 
     # Count each node's edges in each cluster.
     return u, v, cluster, E @ _one_hot(cluster, k)
@@ -92,6 +97,15 @@ def _one_hot(columns: np.ndarray, width: int) -> sparse.csr_array:
 def _unit_columns(X: sparse.csr_array) -> sparse.csr_array:
     lengths = np.sqrt(np.bincount(X.indices, X.data**2, X.shape[1])).astype(X.dtype)
     return sparse.csr_array((X.data / lengths[X.indices], X.indices, X.indptr), X.shape)
+
+
+def _pool_outliers(u: np.ndarray, v: np.ndarray, cluster: np.ndarray, SF: sparse.csr_array) -> None:
+    """Our improvement: edges far from their own centroid, which would only blur it, all join the smallest cluster."""
+    if len(u):
+        SF.sort_indices()
+        ties = SF[u, cluster] + SF[v, cluster]
+        cosine = ties / norm(SF, axis=0)[cluster]
+        cluster[(cosine < OUTLYING * np.median(cosine)) & (ties <= FEW_TIES)] = np.bincount(cluster).argmin()
 
 
 def _place_the_rest(u: np.ndarray, v: np.ndarray, cluster: np.ndarray, left: np.ndarray, k: int) -> None:

@@ -81,9 +81,10 @@ def _varies(X: sparse.csr_array) -> np.ndarray:
 def _z_scores(x: np.ndarray) -> np.ndarray:
     """A measurement with mean 0 and spread 1: on a log scale if it has a long tail, and with outliers drawn in."""
     low, middle, high = np.quantile(x[x != 0], [0.1, 0.5, 0.9])
-    if high > 3 * max(low, 0) and high - middle > 1.5 * (middle - low):
-        # arcsinh is a logarithm that lets zeros and negative numbers through.
-        x = np.arcsinh(x / np.quantile(np.abs(x[x != 0]), 0.02))
+    long_tail = high > 3 * max(low, 0) and high - middle > 1.5 * (middle - low)
+    if long_tail or high > 30 * low > 0:
+        # arcsinh is a logarithm that lets zeros and negative numbers through. It bends well under the small values.
+        x = np.arcsinh(10 * x / np.quantile(np.abs(x[x != 0]), 0.02))
     centre = np.median(x)
     distance = np.abs(x - centre)
     reach = REACH * np.quantile(distance[distance > 0], 0.95, method="lower")
