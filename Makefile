@@ -11,7 +11,7 @@ test: .venv/.test
 	$(BIN)/pytest -n 2
 
 lab: .venv/.lab
-	$(BIN)/jupyter lab notebooks/00_start_here.ipynb
+	$(BIN)/jupyter lab --ServerApp.root_dir=. notebooks/00_start_here.ipynb
 
 # Only the cells marked NBVAL_CHECK_OUTPUT are compared; the others must run, and they assert their claims.
 check-notebooks: .venv/.test

@@ -1,13 +1,18 @@
+import sys
 from pathlib import Path
 
 import nbformat
+import papermill
 import pytest
 
 from tlnet import paths
 from tlnet.cli import main
+from tlnet.datasets import download
 from tlnet.runner import Refusal
+from tlnet.runner.execute import claim
 from tlnet.runner.parameters import Parameter
-from tlnet.runner.plan import output_folder, plan
+from tlnet.runner.plan import missing_data, output_folder, plan
+from tlnet.structure.compiled import compiled
 
 
 @pytest.mark.parametrize(
@@ -74,5 +79,54 @@ def test_a_failing_cell_is_shown_plainly_and_the_last_good_copy_stays(tmp_path, 
 def test_init_copies_everything_and_keeps_a_students_work(tmp_path):
     (tmp_path / "00_start_here.ipynb").write_text("mine")
     assert main(["init", str(tmp_path)]) == 0
-    assert len(list(tmp_path.glob("*.ipynb"))) == 13 and (tmp_path / "data/example/edges.csv").exists()
+    assert (
+        len(list(tmp_path.glob("*.ipynb"))) == len(list(paths.NOTEBOOKS.glob("*.ipynb")))
+        and (tmp_path / "data/example/edges.csv").exists()
+    )
     assert (tmp_path / "00_start_here.ipynb").read_text() == "mine"
+
+
+def write_notebook(*sources):
+    cells = [nbformat.v4.new_code_cell(text) for text in sources]
+    cells[0].metadata.tags = ["parameters"]
+    kernel = {"name": "python3", "language": "python", "display_name": "Python 3"}
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}), "n.ipynb")
+
+
+SAVE = "from tlnet import plots; import pandas; plots.save(plots.panels(1)[0], 'f', pandas.Series([size]))"
+
+
+def test_a_run_uses_this_python_and_can_save_pdf(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("JUPYTER_PATH", str(tmp_path))
+    (tmp_path / "kernels/python3").mkdir(parents=True)
+    (tmp_path / "kernels/python3/kernel.json").write_text('{"argv": ["no-such-python"], "display_name": "other"}')
+    write_notebook("size = 1", f"import sys; assert sys.prefix == {sys.prefix!r}", SAVE)
+    assert main(["run", "n.ipynb", "--pdf", "--out", "$HOME"]) == 0
+    assert Path("$HOME/f.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_papermill_itself_keeps_runs_with_other_parameters_apart(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_notebook("size = 1", SAVE)
+    for size in (2, 3):
+        papermill.execute_notebook("n.ipynb", "out.ipynb", {"size": size}, progress_bar=False)
+    assert [path.read_text().split()[-1] for path in sorted(Path("results").glob("size-*/f.csv"))] == ["2", "3"]
+
+
+def test_a_second_run_into_a_busy_folder_is_refused(tmp_path, capsys):
+    with claim(plan(["00"], []), tmp_path):
+        assert main(["run", "00", "--out", str(tmp_path)]) == 1
+    assert "Another run" in capsys.readouterr().err
+
+
+def test_only_parameters_that_name_networks_are_fetched(monkeypatch):
+    fetched = []
+    monkeypatch.setattr(download, "fetch", fetched.append)
+    assert missing_data(plan(["11"], [("label", "attack"), ("source", "Texas")])) is None and fetched == ["texas"]
+
+
+def test_loops_compile_where_numba_can_write_nothing():
+    namespace = {}
+    exec("def double(x): return 2 * x", namespace)  # with no file, numba finds no place for its cache either
+    assert compiled(namespace["double"])(2) == 4

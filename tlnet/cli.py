@@ -24,6 +24,7 @@ def main(argv: list[str] | None = None) -> int:
     )  # fmt: skip
     command.add_argument("--out", type=Path, metavar="DIR", help="results by default; figures for a checkout's own run")
     command.add_argument("--synthetic", action="store_true", help="use small built-in networks; no download")
+    command.add_argument("--pdf", action="store_true", help="also save each figure as PDF")
     command.add_argument("--update", action="store_true", help="also store the outputs in a checkout's notebooks")
 
     command = commands.add_parser("fetch", help="download the real networks ahead of a class")
@@ -48,7 +49,7 @@ def main(argv: list[str] | None = None) -> int:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from tlnet.runner.execute import announcements, execute
+    from tlnet.runner.execute import announcements, claim, execute
     from tlnet.runner.plan import missing_data, output_folder, plan
 
     runs, synthetic = plan(arguments.notebooks, arguments.settings), arguments.synthetic
@@ -56,26 +57,27 @@ def run(arguments: argparse.Namespace) -> None:
         print(f"The real networks cannot be had. {why}\nRunning on synthetic networks instead.", flush=True)
         synthetic = True
     out = output_folder(runs, arguments.out, synthetic, arguments.update)
-    for number, each in enumerate(runs, 1):
-        print(f"[{number}/{len(runs)}] {each.path.stem}", flush=True)
-        start = time.perf_counter()
-        copy = execute(each, out, synthetic)
-        if arguments.update:
-            shutil.copyfile(copy, each.path)
-        print(f"{announcements(copy)}  done in {time.perf_counter() - start:.0f} s", flush=True)
-    print(f"The {'synthetic ' * synthetic}results are in {out}, and the executed notebooks in {out / 'executed'}.")
+    with claim(runs, out):
+        for number, each in enumerate(runs, 1):
+            print(f"[{number}/{len(runs)}] {each.path.stem}", flush=True)
+            start = time.perf_counter()
+            copy = execute(each, out, synthetic, arguments.pdf)
+            if arguments.update:
+                shutil.copyfile(copy, each.path)
+            print(f"{announcements(copy)}  done in {time.perf_counter() - start:.0f} s", flush=True)
+    print(f"The {'synthetic ' * synthetic}results are in {out.resolve()}, with the executed notebooks in executed/.")
 
 
 def fetch(arguments: argparse.Namespace) -> None:
     from tlnet.datasets import download
 
     for name in arguments.names or download.catalog().dataset.unique():
-        print(f"{name}: {download.fetch(name.lower(), arguments.to)[0].parent}", flush=True)
+        print(f"{name}: {download.fetch(name.lower(), arguments.to)[0].parent.resolve()}", flush=True)
 
 
 def init(arguments: argparse.Namespace) -> None:
     """Files that are already there may hold a student's work, and stay as they are."""
-    folder = arguments.folder
+    folder = arguments.folder.resolve()
     copies = {path: folder / path.name for path in sorted(paths.NOTEBOOKS.glob("*.ipynb"))}
     copies |= {path: folder / "data" / "example" / path.name for path in sorted(paths.EXAMPLES.glob("*.*"))}
     for original, copy in copies.items():

@@ -12,6 +12,7 @@ from tlnet.runner import Refusal
 from tlnet.runner.parameters import Parameter, parameters_of
 
 FIGURES = paths.ROOT / "figures"
+NETWORK_PARAMETERS = ("network", "networks", "target", "source", "sources")
 
 
 @dataclass
@@ -21,13 +22,19 @@ class Run:
     stand_ins: dict[str, Any]
     given: dict[str, Any]
 
-    def words(self, given: bool) -> list[str]:
-        """Every piece of text among the values that the user gave, or among the defaults that remain."""
-        defaults = [p.default for name, p in self.parameters.items() if name not in self.given]
-        lists = [
-            value if isinstance(value, list) else [value] for value in (self.given.values() if given else defaults)
-        ]
-        return [item for items in lists for item in items if isinstance(item, str)]
+    def words(self, given: bool, networks: bool = False) -> list[str]:
+        """The text in the values that the user gave, or in the remaining defaults; or only what names networks."""
+        defaults = {name: p.default for name, p in self.parameters.items() if name not in self.given}
+        values = self.given if given else defaults
+        return [word for name in values if not networks or self._names_networks(name) for word in _words(values[name])]
+
+    def _names_networks(self, name: str) -> bool:
+        """A label column may be called "attack" too, so the parameter decides and not its value."""
+        return name in NETWORK_PARAMETERS or any(w.startswith("synthetic-") for w in _words(self.stand_ins.get(name)))
+
+
+def _words(value: Any) -> list[str]:
+    return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
 
 
 def plan(names: list[str], settings: list[tuple[str, str]]) -> list[Run]:
@@ -66,14 +73,17 @@ def missing_data(runs: list[Run]) -> str | None:
     """Fetch the real networks that the runs need; if those of the defaults cannot be had, say why."""
     from tlnet.datasets.download import DataUnavailable, catalog, fetch
 
-    real = set(catalog().dataset)
+    def named(given: bool) -> list[str]:
+        words = (word.lower() for run in runs for word in run.words(given, networks=True))
+        return [word for word in dict.fromkeys(words) if word in set(catalog().dataset)]
+
     for given in (True, False):
         try:
-            for name in dict.fromkeys(word for run in runs for word in run.words(given) if word in real):
+            for name in named(given):
                 fetch(name)
         except DataUnavailable as error:
             # What the user asked for by name is never replaced, and never mixed with stand-ins.
-            if any(word in real or Path(word).exists() for run in runs for word in run.words(True)):
+            if named(True) or any(Path(word).exists() for run in runs for word in run.words(True)):
                 raise Refusal(str(error)) from error
             return str(error)
     return None
