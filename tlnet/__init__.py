@@ -1,9 +1,11 @@
 """tlnet: classify the nodes of a network from a few known labels."""
 
+import time
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
+_IMPORTED_AT = time.time()  # source that is newer than this may not be the code that runs
 
 # Each name is imported on first use, so that a command or a small script pays only for what it touches.
 _HOMES = {
@@ -15,6 +17,8 @@ _HOMES = {
     "factorize": "structure.factorization",
     "compare": "evaluation",
     "summarize": "evaluation",
+    "paper_table": "evaluation",
+    "PerClassSplits": "evaluation",
     "NetworkCV": "evaluation",
     "RandomSplits": "evaluation",
     "LabelSpreading": "classifiers.label_spreading",

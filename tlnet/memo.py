@@ -44,7 +44,7 @@ def full_fingerprint(network: Network) -> str:
     """A hash of the edges, features and labels, and of what the features and classes are called."""
     names = [repr(index.tolist()) for index in (network.classes, network.feature_names)]
     labels = (network.indicator, network.known.to_numpy(), network.multilabel, network.rest)
-    return joblib.hash((network.fingerprint, labels, names, network.spaces), "sha1")
+    return network.fingerprint + joblib.hash((labels, names, network.spaces), "sha1")
 
 
 def _remembering(
@@ -105,10 +105,10 @@ def recording() -> Iterator[Entries]:
         _used.reset(token)
 
 
-def entries() -> Entries:
-    """A copy of the store."""
+def about(network: Network) -> Entries:
+    """The entries whose keys mention this network."""
     with _lock:
-        return dict(_store)
+        return {key: entry for key, entry in _store.items() if network.fingerprint in repr(key)}
 
 
 def clear() -> None:

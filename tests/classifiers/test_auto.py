@@ -185,7 +185,7 @@ def test_a_fit_does_not_depend_on_earlier_fits_or_on_pickling():
     truth, source = declared(papers(0)), declared(papers(1))
     AutoClassifier().fit(truth, source=declared(shuffled(source)))
     warm = AutoClassifier().fit(truth.keep_labels(range(20)), source=source)
-    pickle.dumps(memo.entries())
+    pickle.dumps(memo.about(truth))
     target, source = pickle.loads(pickle.dumps((truth.keep_labels(range(20)), source)))
     pd.testing.assert_frame_equal(warm.scores_, AutoClassifier().fit(target, source=source).scores_)
     pd.testing.assert_frame_equal(warm.predict_proba(), pickle.loads(pickle.dumps(warm)).predict_proba())

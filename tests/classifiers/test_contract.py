@@ -12,7 +12,7 @@ from sklearn.exceptions import NotFittedError
 
 import tlnet
 from tlnet.evaluation import calibration_error, score
-from tlnet.evaluation.experiment import seeded
+from tlnet.evaluation.methods import seeded
 
 NAMES = [
     "LabelSpreading",

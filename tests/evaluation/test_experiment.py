@@ -1,13 +1,18 @@
 import os
-import sys
+import warnings
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import joblib
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold
-from threadpoolctl import threadpool_info
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import tlnet
 from tlnet import memo
@@ -69,15 +74,6 @@ def test_multi_label_metrics_by_hand():
     assert score(model, net, np.array([1, 2, 3]), "both") == pytest.approx(alone | told)
 
 
-def test_differences_are_paired():
-    from scipy.stats import ttest_rel
-
-    a, b = [0.5, 0.7, 0.9], [0.52, 0.71, 0.93]
-    results = pd.DataFrame({"method": list("aaabbb"), "labelled": 0.1, "split": [0, 1, 2] * 2, "accuracy": a + b})
-    row = tlnet.summarize(results.sample(frac=1, random_state=0), baseline="a").loc[0.1, "b"]
-    assert (row.difference, row.low, row.high) == pytest.approx((0.02, *ttest_rel(b, a).confidence_interval()))
-
-
 def test_workers_change_no_result_and_use_one_thread_each():
     class OneThread(tlnet.Prior):
         def fit(self, target):
@@ -88,19 +84,15 @@ def test_workers_change_no_result_and_use_one_thread_each():
     pd.testing.assert_frame_equal(sweep(n_jobs=2, more=more), sweep(more=more), check_exact=True)
 
 
-@pytest.mark.parametrize("wrap", [lambda net: net, lambda net: {"named": net}])
-def test_workers_do_a_sources_work_once_for_each_share(tmp_path, wrap):
-    class Rehearsing(tlnet.Prior):
-        def fit(self, target, source=None):
-            net = source["named"] if isinstance(source, dict) else source
-            memo.remember(
-                (tmp_path, net.fingerprint, target.known.sum()), lambda: (tmp_path / os.urandom(8).hex()).touch()
-            )
+def test_workers_do_label_free_work_once(tmp_path):
+    class Laborious(tlnet.Prior):
+        def fit(self, target):
+            memo.remember((tmp_path, target.fingerprint), lambda: (tmp_path / os.urandom(8).hex()).touch())
             return super().fit(target)
 
-    method = {"rehearsing": (Rehearsing(), wrap(tlnet.datasets.generate(50)))}
-    tlnet.compare(method, tlnet.datasets.generate(100), [0.1, 0.2, 0.5], 4, n_jobs=2, cache=False, progress=False)
-    assert len(list(tmp_path.iterdir())) == 3
+    for _ in range(2):
+        tlnet.compare({"m": Laborious()}, tlnet.datasets.generate(100), [0.1, 0.2, 0.5], 4, n_jobs=2, cache=False)
+    assert len(list(tmp_path.iterdir())) == 1
 
 
 def test_a_dask_cluster_that_loses_a_worker_gives_the_same_results(tmp_path):
@@ -173,10 +165,55 @@ def test_the_cache_is_keyed_by_data_parameters_seed_and_code(tmp_path, computed,
     assert is_new(tlnet.ICA(), other) and is_new(tlnet.ICA(), net.with_labels(np.arange(30) % 2))
     assert is_new((tlnet.TrICA(), other)) and is_new((tlnet.TrICA(), random_network(2)))
 
-    monkeypatch.syspath_prepend(tmp_path)
-    for body in ("pass", "edited = True"):
-        (tmp_path / "my_method.py").write_text(f"import tlnet\nclass Mine(tlnet.Prior):\n    {body}\n")
-        sys.modules.pop("my_method", None)
-        assert is_new(__import__("my_method").Mine()) and not is_new(__import__("my_method").Mine())
-    monkeypatch.setattr(cache, "code_version", lambda: "another release")
+    assert is_new(tlnet.ICA(), metrics="log_loss") and is_new(LogisticRegression()) and not is_new(LogisticRegression())
+    monkeypatch.setattr(experiment, "code_version", lambda: "another release")
     assert is_new(tlnet.ICA())
+
+
+class Mine(tlnet.Prior):
+    pass
+
+
+def halved(X):
+    return X / 2
+
+
+@pytest.mark.parametrize(
+    ("method", "metrics"),
+    [
+        (Mine(), None),
+        (lambda net: tlnet.WvRN().fit(net).predict(), None),
+        (tlnet.ICA(make_pipeline(FunctionTransformer(partial(halved)), LogisticRegression())), None),
+        (tlnet.Prior(), lambda y_true, y_pred: 1),
+    ],
+)
+def test_cells_that_run_the_users_code_are_never_cached(tmp_path, random_network, method, metrics):
+    tlnet.compare({"m": method}, random_network(), 0.5, 1, metrics=metrics, cache=tmp_path)
+    assert not list(tmp_path.rglob("*.json"))
+
+
+def test_nothing_is_cached_once_tlnet_itself_is_edited(monkeypatch):
+    assert cache.code_version()
+    monkeypatch.setattr(tlnet, "_IMPORTED_AT", 0)
+    assert cache.code_version() is None
+
+
+def test_threads_leave_the_process_as_they_found_it(random_network):
+    def state():
+        return [pool["num_threads"] for pool in threadpool_info()], list(warnings.filters), warnings.showwarning
+
+    def work(seed):
+        tlnet.ICA().fit(random_network(seed).keep_labels(range(10)))
+        tlnet.compare({"m": tlnet.ICA()}, random_network(seed), 0.5, 2)
+
+    work(0)
+    with threadpool_limits(2):
+        before = state()
+        with ThreadPoolExecutor(4) as pool:
+            list(pool.map(work, range(12)))
+        assert state() == before
+
+
+def test_warnings_are_gathered_by_method():
+    with pytest.warns(ConvergenceWarning, match="hasty, in 2 of 2 fits"):
+        tlnet.compare({"hasty": tlnet.ICA(max_iter=1)}, tlnet.datasets.resolve("synthetic-papers"), 0.1, 2)

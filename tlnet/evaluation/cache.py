@@ -3,20 +3,18 @@
 import hashlib
 import inspect
 import json
+import pickle
 import sys
 import tempfile
 from contextlib import suppress
-from functools import cache
-from importlib.metadata import version
+from importlib import import_module
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
-import cloudpickle
-import joblib
-import numpy as np
-from scipy import sparse
-
+import tlnet
 from tlnet import paths
+from tlnet.memo import full_fingerprint
 from tlnet.network import Network
 
 LIBRARIES = ("numpy", "scipy", "pandas", "sklearn", "numba")
@@ -25,8 +23,8 @@ LIBRARIES = ("numpy", "scipy", "pandas", "sklearn", "numba")
 class CellCache:
     """One small JSON file a cell, holding its metrics and a checksum. Several runs may share the folder."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder.expanduser() / code_version()[:16]
+    def __init__(self, folder: Path, version: str) -> None:
+        self.folder = folder.expanduser() / version[:16]
         self.folder.mkdir(parents=True, exist_ok=True)
 
     def read(self, key: str) -> dict[str, float] | None:
@@ -49,48 +47,36 @@ def _checksum(key: str, row: Any) -> str:
     return hashlib.sha256(json.dumps([key, row]).encode()).hexdigest()
 
 
-@cache
-def code_version() -> str:
-    """A hash of tlnet's source and of the versions of the libraries that do its arithmetic."""
-    sources = [path.read_bytes() for path in sorted(paths.PACKAGE.rglob("*.py"))]
-    return joblib.hash([sources, [version(name.replace("sklearn", "scikit-learn")) for name in LIBRARIES]], "sha1")
+def code_version() -> str | None:
+    """A hash of tlnet's source and its libraries' versions. None if the source has changed since it was imported."""
+    sources = sorted(paths.PACKAGE.rglob("*.py"))
+    if any(path.stat().st_mtime > tlnet._IMPORTED_AT for path in sources):
+        return None
+    return describe([[path.read_bytes() for path in sources], [import_module(name).__version__ for name in LIBRARIES]])
 
 
-def describe(value: Any) -> str:
-    """A hash of everything about a network, model or setting that a result could depend on."""
-    if isinstance(value, Network):
-        names = [repr(index.tolist()) for index in (value.nodes, value.classes, value.feature_names)]
-        labels = (value.indicator, value.known.to_numpy(), value.multilabel)
-        return describe((value.fingerprint, *labels, *names, *value.spaces))
-    if isinstance(value, list | tuple):
-        parts: Any = [describe(part) for part in value]
-    elif isinstance(value, dict):
-        parts = describe(list(value.items()))
-    elif sparse.issparse(value):
-        parts = describe((value.shape, *sparse.find(value)))
-    elif inspect.isclass(value) or inspect.isroutine(value):
-        parts = _code(value)
-    elif hasattr(value, "get_params"):
-        parts = describe((type(value), value.get_params(deep=False)))
-    elif isinstance(value, np.ndarray) or type(value).__module__.split(".")[0] in ("builtins", *LIBRARIES):
-        parts = value
-    else:
-        parts = [_code(type(value)), cloudpickle.dumps(value)]
-    return joblib.hash(parts, "sha1")
+def describe(value: Any) -> str | None:
+    """A hash of everything about a network, model or setting that a result could depend on, or None.
+
+    It is None if the value holds any code from outside tlnet, `LIBRARIES` and Python itself. No key could tell what
+    such code imports or reads, or whether its file is still what was loaded.
+    """
+    pickler = _TrustedCodeOnly(stream := BytesIO())
+    pickler.fast = True  # or equal values would differ by which of their parts are the same object
+    try:
+        pickler.dump(value)
+    except (pickle.PicklingError, AttributeError, TypeError, ValueError, RecursionError):
+        return None
+    return hashlib.sha256(stream.getvalue()).hexdigest()
 
 
-def _code(definition: Any) -> list[Any]:
-    """The code behind a class or function: by name for ours and the libraries', in full for the user's."""
-    parts: list[Any] = []
-    for part in getattr(definition, "__mro__", [definition]):
-        module = part.__module__ or "builtins"
-        parts.append(f"{module}.{part.__qualname__}")
-        if (package := module.split(".")[0]) in ("tlnet", *LIBRARIES, *sys.stdlib_module_names):
-            continue
-        # A notebook's definitions are pickled by value; an imported one is read from its files.
-        parts.append(cloudpickle.dumps(part))
-        if package != "__main__":
-            loaded = [m for name, m in sorted(sys.modules.items()) if name.split(".")[0] == package]
-            files = [Path(file) for m in loaded if (file := getattr(m, "__file__", None))]
-            parts += [file.read_bytes() for file in files if file.is_file()]
-    return parts
+class _TrustedCodeOnly(pickle.Pickler):
+    """Pickling visits every object inside a value, and names the code of each."""
+
+    def reducer_override(self, value: Any) -> Any:
+        if type(value) is Network:
+            return str, (full_fingerprint(value) + repr(value.nodes.tolist()),)
+        code = value if inspect.isclass(value) or inspect.isfunction(value) else type(value)
+        if str(code.__module__).split(".")[0] not in ("tlnet", *LIBRARIES, *sys.stdlib_module_names):
+            raise pickle.PicklingError(f"{code} is the user's code.")
+        return NotImplemented

@@ -4,7 +4,7 @@ import os
 import time
 import warnings
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
@@ -14,21 +14,24 @@ from joblib import Parallel, delayed
 from sklearn.base import clone
 
 from tlnet import memo
-from tlnet.evaluation.cache import CellCache, describe
-from tlnet.evaluation.metrics import score
-from tlnet.evaluation.splits import NetworkSplitter, RandomSplits
+from tlnet.evaluation.cache import CellCache, code_version, describe
+from tlnet.evaluation.cv import make_splits
+from tlnet.evaluation.methods import as_model, seeded
+from tlnet.evaluation.metrics import chosen_metrics, score
+from tlnet.evaluation.splits import RandomSplits
 from tlnet.network import Network
 from tlnet.progress import progress_bar
 from tlnet.threads import caught_warnings
 
 
 def compare(
-    methods: Mapping[str, Any],
+    methods: Mapping[Any, Any],
     network: Network,
     labelled: float | Iterable[float] | None = None,
     repeats: int = 10,
     *,
     cv: Any = None,
+    metrics: Any = None,
     oracle: bool | str = False,
     random_state: int = 0,
     n_jobs: int | None = None,
@@ -39,55 +42,69 @@ def compare(
 
     Parameters
     ----------
-    methods : name → model, or name → (model, source)
-        A model has `fit(network)` and `predict()`. One whose `random_state` is None is given ours.
+    methods : name → method, or name → (method, source)
+        A model with `fit(network)` and `predict()`; a scikit-learn classifier, which is fitted on the node features;
+        or a function from a network to predictions (see `FromFunction`). A `random_state` of None becomes ours.
     labelled : the share, or shares, of the known labels to show; 0.1 by default, or the splitter's own
     repeats : the number of `RandomSplits` for each share, unless `cv` is given
-    cv : a splitter such as `NetworkCV`, or any of scikit-learn's
+    cv : a number of folds; a list of (shown, scored) nodes, as ids or masks; "public" or "public+validation" for a
+        catalog network's public splits; or a splitter: `NetworkCV`, `PerClassSplits`, or any of scikit-learn's
+    metrics : names such as "roc_auc", "average_precision", "log_loss" and "balanced_accuracy", and functions of
+        (y_true, y_pred) or (y_true, y_score); a dict names their columns. See `score` for the default.
     oracle : for multi-label networks, whether models are told each node's number of labels; see `score`
     n_jobs : joblib's workers; inside `joblib.parallel_config(backend="dask")` they are the cluster's.
         The results are the same for any number.
     cache : a folder that keeps each finished cell, so that an interrupted sweep goes on from there.
-        By default `TLNET_CACHE` if that is set; False for none.
+        By default `TLNET_CACHE` if that is set; False for none. Cells that run your own code are never kept.
 
     Returns
     -------
     One row a method, label share and split: method, labelled, split, a column a metric, and seconds.
     Work that needs no labels is done once, and its time falls on the first cell that needs it.
+
+    Examples
+    --------
+    >>> from sklearn.naive_bayes import BernoulliNB
+    >>> from tlnet.datasets import generate
+    >>> compare({"Bayes": BernoulliNB()}, generate(n_features=50), cv=3, metrics="roc_auc").columns.tolist()
+    ['method', 'labelled', 'split', 'roc_auc', 'seconds']
     """
     if oracle not in (True, False, "both"):
         raise ValueError(f'oracle must be True, False or "both", not {oracle!r}.')
     if not isinstance(methods, Mapping) or not methods:
         raise TypeError('methods must map names to models, such as {"ICA": tlnet.ICA()}.')
-    splits = _splits(network, labelled, cv or RandomSplits(0.1, repeats, random_state))
-    jobs = {name: _Job.of(method, network, oracle, random_state) for name, method in methods.items()}
-    folder = os.environ.get("TLNET_CACHE") if cache is None else cache
-    store = CellCache(Path(folder)) if folder else None
-    cells = [(name, split) for name in jobs for split in splits]
-    keys, rows = {}, {}
-    if store:
-        data, shown = describe(network), {split: describe(splits[split]) for split in splits}
-        settings = {name: describe((job.model, job.source, oracle)) for name, job in jobs.items()}
-        keys = {(name, split): describe((data, settings[name], shown[split])) for name, split in cells}
-        rows = {cell: row for cell in cells if (row := store.read(keys[cell]))}
+    splits = make_splits(
+        network, RandomSplits(0.1, repeats, random_state) if cv is None else cv, labelled, random_state
+    )
+    metrics, jobs = chosen_metrics(metrics, network.multilabel), {}
+    for name, method in methods.items():
+        model, source = method if isinstance(method, tuple) else (method, None)
+        jobs[name] = _Job(seeded(as_model(model), random_state), source, network, oracle, metrics)
+    cells = [(name, at) for name in jobs for at in splits]
 
-    # Each method's first cell does its label-independent work, which then travels with its other cells. So does
-    # its first at each further share, for work that depends on the number of labels, such as a source's rehearsal.
+    folder, keys, rows = os.environ.get("TLNET_CACHE") if cache is None else cache, {}, {}
+    if folder and (version := code_version()):
+        store = CellCache(Path(folder), version)
+        job_keys = {name: describe(job) for name, job in jobs.items()}
+        keys = {(name, at): str(describe((job_keys[name], splits[at]))) for name, at in cells if job_keys[name]}
+        rows = {cell: row for cell, key in keys.items() if (row := store.read(key))}
+
+    # Each method's first cell does its label-free work, which then travels to the workers with its other cells.
+    # The last method starts first: costly ones tend to be listed last, and would leave the other workers idle.
     todo = [cell for cell in cells if cell not in rows]
-    # Last method first: costly ones tend to be listed last, and started last they would leave other workers idle.
     first = list({name: (name, at) for name, at in reversed(todo)}.values())
-    first_at_share = list({(name, at[0]): (name, at) for name, at in reversed(todo)}.values())[::-1]
+    remembered = dict.fromkeys(jobs, memo.about(network))
     complaints: dict[tuple[Any, type[Warning]], dict[Any, Warning]] = {}
     with progress_bar(len(todo), network.name or "compare", progress) as bar:
-        for wave in (first, first_at_share, todo):
-            batch = [cell for cell in wave if cell not in rows]
-            tasks = (delayed(_Cell(jobs[name], (name, at), *splits[at], wave is not todo))() for name, at in batch)
-            for cell, row, shared, warned in Parallel(n_jobs, return_as="generator_unordered", mmap_mode="c")(tasks):
-                rows[cell] = row
+        for batch in (first, [cell for cell in todo if cell not in first]):
+            tasks = [_Cell(jobs[name], (name, at), *splits[at], remembered[name], batch is first) for name, at in batch]
+            run = Parallel(n_jobs, return_as="generator_unordered", mmap_mode="c")
+            for cell, row, used, warned in run(delayed(task)() for task in tasks):
+                rows[cell], remembered[cell[0]] = row, used
+                memo.adopt(used)
                 for warning in warned:
                     complaints.setdefault((cell[0], type(warning)), {})[cell] = warning
-                jobs[cell[0]].shared = jobs[cell[0]].shared | shared
-                if store:
+                if cell in keys:
                     store.write(keys[cell], row)
                 bar.update()
     for (name, category), by_cell in complaints.items():
@@ -99,57 +116,15 @@ def compare(
     )
 
 
-def seeded(model: Any, seed: int) -> Any:
-    """An unfitted copy of a model, in which every `random_state` that was None is `seed`."""
-    model = clone(model, safe=False)
-    params = model.get_params() if hasattr(model, "get_params") else {}
-    unseeded = {name: seed for name, value in params.items() if name.endswith("random_state") and value is None}
-    return model.set_params(**unseeded) if unseeded else model
-
-
-def source_list(source: Any) -> list[Any]:
-    """What was given as `source`, as a list: it may be None, one, a list or tuple, or a dict by name."""
-    if isinstance(source, Mapping):
-        return list(source.values())
-    return list(source) if isinstance(source, list | tuple) else [] if source is None else [source]
-
-
-def _splits(network: Network, labelled: Any, cv: Any) -> dict[tuple[float, int], tuple[np.ndarray, np.ndarray]]:
-    """The positions to show and to score, by label share and split number."""
-    if isinstance(cv, NetworkSplitter):
-        shares = [cv.labelled] if labelled is None else np.atleast_1d(labelled).tolist()
-        made = {share: list(type(cv)(share, cv.n_splits, cv.random_state).split(network)) for share in shares}
-    elif labelled is None:
-        known = np.flatnonzero(network.known)
-        pairs = cv.split(known[:, None], network.indicator[known].argmax(axis=1))
-        made = {None: [(known[shown], known[scored]) for shown, scored in pairs]}
-    else:
-        raise ValueError(f"{type(cv).__name__} decides the share of labels itself; leave out `labelled`.")
-    splits = {}
-    for share, parts in made.items():
-        share = share or round(float(np.mean([len(shown) for shown, _ in parts]) / network.known.sum()), 2)
-        for number, (shown, scored) in enumerate(parts):
-            if np.isin(scored, shown, kind="table").any():
-                raise ValueError("The splitter scores nodes whose labels it also shows.")
-            splits[share, number] = shown, scored
-    return splits
-
-
 @dataclass
 class _Job:
-    """A method on a network, with the label-independent results that its cells share."""
+    """A method on a network: all that a cell's result depends on, but for its split."""
 
     model: Any
     source: Any
     network: Network
     oracle: bool | str
-    shared: dict[Any, Any] = field(default_factory=dict)
-
-    @classmethod
-    def of(cls, method: Any, network: Network, oracle: bool | str, random_state: int) -> "_Job":
-        model, source = method if isinstance(method, tuple) else (method, None)
-        job = cls(seeded(model, random_state), source, network, oracle)
-        return job
+    metrics: dict[str, Any]
 
 
 @dataclass(eq=False)
@@ -160,16 +135,25 @@ class _Cell:
     name: Any
     shown: np.ndarray
     scored: np.ndarray
-    report_shared: bool
+    remembered: memo.Entries
+    is_first: bool
 
-    def __call__(self) -> tuple[Any, dict[str, float], dict[Any, Any], list[Any]]:
+    def __call__(self) -> tuple[Any, dict[str, float], memo.Entries, list[Warning]]:
         job = self.job
-        memo.adopt(job.shared)
+        memo.adopt(self.remembered)
+        # One BLAS thread: workers do not crowd each other, and sums round alike for any number of workers.
         with caught_warnings() as caught, memo.recording() as used:
             start = time.perf_counter()
             model = clone(job.model, safe=False)
             target = job.network.keep_labels(np.bincount(self.shown, minlength=job.network.n_nodes) > 0)
             model.fit(target) if job.source is None else model.fit(target, source=job.source)
-            row = score(model, job.network, self.scored, job.oracle)
+            row = score(model, job.network, self.scored, job.oracle, job.metrics)
             row["seconds"] = time.perf_counter() - start
-        return self.name, row, used if self.report_shared else {}, caught
+        return self.name, row, used if self.is_first else {}, caught
+
+
+def source_list(source: Any) -> list[Any]:
+    """What was given as `source`, as a list: it may be None, one, a list or tuple, or a dict by name."""
+    if isinstance(source, Mapping):
+        return list(source.values())
+    return list(source) if isinstance(source, list | tuple) else [] if source is None else [source]

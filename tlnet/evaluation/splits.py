@@ -58,17 +58,40 @@ class NetworkSplitter(BaseCrossValidator):
 class RandomSplits(NetworkSplitter):
     """Show a random share of the labels and score all the rest (Fang, Yin and Zhu 2013, V-C).
 
-    Split s shows the first `round(labelled * n)` of `default_rng(random_state + s).permutation(n)`.
+    Split s shows the first `round(labelled * n)` of `default_rng([s, random_state]).permutation(n)`. With the seed 0,
+    that generator is `default_rng(s)`.
     """
 
     def __init__(self, labelled: float = 0.1, n_splits: int = 10, random_state: int | None = 0) -> None:
         super().__init__(labelled, n_splits, random_state)
 
     def _splits(self, nodes: np.ndarray, count: int | None) -> Iterator[Split]:
-        for s in range(self.n_splits):
-            order = np.random.default_rng(None if self.random_state is None else self.random_state + s)
-            shuffled = order.permutation(nodes)
+        for shuffled in _shuffles(nodes, self.n_splits, self.random_state):
             yield shuffled[:count], shuffled[count:]
+
+
+class PerClassSplits:
+    """Show `per_class` random labels of each class and score all the rest, as much of the literature on Cora does.
+
+    A class with no more nodes than that keeps one back for scoring. In a multi-label network a node counts for
+    each of its classes, so that some classes end with more.
+    """
+
+    def __init__(self, per_class: int = 20, n_splits: int = 10, random_state: int | None = 0) -> None:
+        self.per_class, self.n_splits, self.random_state = per_class, n_splits, random_state
+
+    def split(self, network: Network) -> Iterator[Split]:
+        """Yields the positions of the nodes to show and of the nodes to score."""
+        if self.per_class < 1 or self.per_class % 1:
+            raise ValueError(f"per_class must be a whole number, at least 1, not {self.per_class!r}.")
+        for shuffled in _shuffles(np.flatnonzero(network.known), self.n_splits, self.random_state):
+            Y = network.indicator[shuffled]
+            show = (Y & (Y.cumsum(axis=0) <= np.clip(Y.sum(axis=0) - 1, 1, self.per_class))).any(axis=1)
+            yield shuffled[show], shuffled[~show]
+
+
+def _shuffles(nodes: np.ndarray, n: int, seed: int | None) -> Iterator[np.ndarray]:
+    return (np.random.default_rng(None if seed is None else [s, seed]).permutation(nodes) for s in range(n))
 
 
 class NetworkCV(NetworkSplitter):
