@@ -19,6 +19,13 @@ TITLES = {
     "alpha": "α",
 }
 SHARES = ("labelled", "accuracy", "micro_f1", "macro_f1", "hamming_loss")
+# A method's variants differ in line and in marker, so that they can be told apart as curves and as dots.
+VARIANTS: list[dict[str, str]] = [
+    {"linestyle": "-"},
+    {"linestyle": "--", "markerfacecolor": "white"},
+    {"linestyle": ":", "fillstyle": "left", "markerfacecoloralt": "white"},
+    {"linestyle": "-.", "fillstyle": "top", "markerfacecoloralt": "white"},
+]
 
 
 def curves(
@@ -75,18 +82,18 @@ def differences(
     table = summary.reset_index()
     groups = list(table.groupby(panel, sort=False)) if panel else [("", table)]
     if axes is None:
-        axes = panels(len(groups), columns, size=(2.9, 2.8) if len(groups) > 2 else (5.0, 3.0), sharey=True)[1]
+        axes = panels(len(groups), columns, size=(3.1, 2.8) if len(groups) > 2 else (5.0, 3.0), sharey=True)[1]
     places, looks, handles = pd.Index(table[x].unique()), _looks(table[line].unique().tolist()), {}
-    shifts = np.linspace(-0.35, 0.35, len(looks) + 2)[1:-1] * (x != line)
+    shifts = np.linspace(-0.45, 0.45, len(looks) + 2)[1:-1] * (x != line)
     for ax, (name, rows) in zip(np.ravel(axes), groups, strict=True):
         ax.axhline(0, color="black", linewidth=0.8)
         for shift, (label, look) in zip(shifts, looks.items(), strict=True):
             part = rows[rows[line] == label]
             at = places.get_indexer(part[x]) + shift
             ax.vlines(at, 100 * part.low, 100 * part.high, color=look["color"], linewidth=1.3)
-            (handles[label],) = ax.plot(at, 100 * part.difference, **look | {"linestyle": ""})
+            (handles[label],) = ax.plot(at, 100 * part.difference, **look | {"linestyle": "", "markersize": 5.5})
         ax.set_xticks(range(len(places)), places.map(_percent if x in SHARES else plain))
-        ax.set(title=plain(name), xlabel=TITLES.get(x, x), xlim=(-0.6, len(places) - 0.4))
+        ax.set(title=plain(name), xlabel="" if x == line else TITLES.get(x, x), xlim=(-0.6, len(places) - 0.4))
         ax.set_ylabel(ylabel if ax.get_subplotspec().is_first_col() else "")
         ax.grid(False, axis="x")
     return _finish(ax.figure, {} if x == line else handles, title)
@@ -117,8 +124,7 @@ def _looks(labels: list[Any]) -> dict[Any, dict[str, Any]]:
     for i, (label, family) in enumerate(zip(labels, families, strict=True)):
         colour, marker = METHODS[family]
         variant = families[:i].count(family)
-        looks[label] = {"color": colour, "marker": marker, "linestyle": ["-", "--", ":", "-."][variant % 4]}
-        looks[label] |= {"markerfacecolor": "white"} if variant else {}
+        looks[label] = {"color": colour, "marker": marker} | VARIANTS[variant % 4]
     return looks
 
 
