@@ -73,8 +73,8 @@ def true_accuracy(model: Any, truth: tlnet.Network) -> float:
     return 100 * score(model, truth, unknown(model))["micro_f1" if truth.multilabel else "accuracy"]
 
 
-def judged(model: Any, truth: tlnet.Network, sample: pd.Index | None = None) -> dict[str, float]:
-    found, actual = model.assess(sample), true_accuracy(model, truth)
+def judged(model: Any, truth: tlnet.Network) -> dict[str, float]:
+    found, actual = model.assess(), true_accuracy(model, truth)
     error, given = 100 * found.accuracy - actual, not np.isnan(found.accuracy)
     return {
         "true": actual,
@@ -107,8 +107,8 @@ def biased_labels(truth: tlnet.Network, seed: int) -> Rows:
     for draw in (one_region, ten_regions, best_connected, by_degree, suggested):
         nodes = draw(truth, min(n, 10 * len(truth.classes)) if draw is suggested else n, seed)
         yield {"case": draw.__name__} | judged(model := fitted(truth, nodes), truth)
-        if draw is one_region and len(sample := model.assess().to_label):
-            yield {"case": "one_region, then to_label"} | judged(fitted(truth, nodes.append(sample)), truth, sample)
+        if len(sample := model.assess().to_label):
+            yield {"case": f"{draw.__name__} + to_label"} | judged(fitted(truth, nodes.append(sample)), truth)
 
 
 def calibration(truth: tlnet.Network, seed: int) -> Rows:

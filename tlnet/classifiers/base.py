@@ -14,7 +14,7 @@ from tlnet.network import Network
 from tlnet.review import doubt
 from tlnet.review.assessment import Assessment, assess
 from tlnet.review.calibration import Calibration, calibrate
-from tlnet.review.held_out import HeldOut, best_classes, folds_to_hide
+from tlnet.review.held_out import Answers, HeldOut, best_classes, folds_to_hide
 from tlnet.review.sampling import sampling
 from tlnet.threads import one_thread
 
@@ -80,7 +80,8 @@ class NetworkClassifier(BaseEstimator):
         check_is_fitted(self, "scores_")
         if self.positives_only_:
             return self._frame(self._with_known(np.full(self.scores_.shape, np.nan)))
-        return self._frame(self._with_known(self._calibrated().probabilities(self._evidence())))
+        proba = self._calibrated().probabilities(self._evidence(), np.arange(self.network_.n_nodes))
+        return self._frame(self._with_known(proba))
 
     @one_thread()
     def predict_sets(self, coverage: float = 0.9) -> pd.DataFrame:
@@ -95,14 +96,11 @@ class NetworkClassifier(BaseEstimator):
 
         `sample` names known nodes that were drawn at random, such as an earlier `to_label`, to judge by those alone.
         """
-        held, unknown = self.held_out(), ~self.network_.known.to_numpy()
-        offered = self.predict_proba().to_numpy()[self._chosen() & unknown[:, None]]
-        return assess(held, offered, sample, self.positives_only_)
+        return assess(self.held_out(), self._answers(), sample, self.positives_only_)
 
     def least_certain(self) -> pd.Series:
         """Each unknown node's `confidence` in its answer: the nodes with no evidence first, then the lowest."""
-        proba = self.predict_proba().to_numpy()
-        return doubt.least_certain(self.network_, proba, self._chosen(), self.no_evidence_.to_numpy())
+        return doubt.least_certain(self._answers(), self.no_evidence_.to_numpy())
 
     def suspects(self) -> pd.DataFrame:
         """All known nodes, the likeliest wrong label first, with the `probability` that it got while hidden."""
@@ -186,6 +184,11 @@ class NetworkClassifier(BaseEstimator):
             counts = self._n_labels()
         scores = np.where(self.no_evidence_.to_numpy()[:, None], 0, self.scores_.to_numpy())
         return self._with_known(best_classes(scores, self.prior_.to_numpy(), counts))
+
+    def _answers(self) -> Answers:
+        """The probabilities and labels of the unknown nodes."""
+        proba, rows = self.predict_proba().to_numpy(), np.flatnonzero(~self.network_.known)
+        return Answers(self.network_, rows, proba[rows], self._chosen()[rows])
 
     def _with_known(self, answers: np.ndarray) -> np.ndarray:
         known = self.network_.known.to_numpy()

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tlnet.review.held_out import HeldOut, best_classes
-from tlnet.review.sampling import Sampling, sampling
-from tlnet.review.tables import acceptance, by_class, effective_size
+from tlnet.network import Network
+from tlnet.review.held_out import Answers, HeldOut
+from tlnet.review.sampling import Sampling, matched, sampling
+from tlnet.review.tables import acceptance, by_class, effective_size, pooled
 
 # The fewest held-out nodes that give a figure: if they are a random sample, and in effect once they are weighted.
-FEWEST_RANDOM, FEWEST_WEIGHTED = 10, 100
+FEWEST_RANDOM, FEWEST_WEIGHTED, FEWEST_FOR_COVERED = 25, 70, 30
 LEAST_COVERED = 0.9
 N_TO_LABEL = 100
 Z_95 = 1.96
@@ -67,48 +68,51 @@ class Assessment:
         return f"<p>{escape(repr(self))}</p>"
 
 
-def assess(held: HeldOut, offered: np.ndarray, sample: Any = None, positives_only: bool = False) -> Assessment:
-    """Judge by the held-out nodes, weighted if they are no random sample; or by those that `sample` says are one.
-
-    `offered` holds the probabilities of the labels that the unknown nodes were given.
-    """
-    network, unknown = held.network, ~held.network.known.to_numpy()
-    if sample is not None:
-        if (missing := (mask := network.mask(sample)) & unknown).any():
-            raise ValueError(
-                f"{missing.sum():,} nodes of the sample have no label, such as {network.nodes[missing].tolist()[0]!r}. "
-                "Label them all and fit again: the ones that were easy to label are no random sample."
-            )
-        held, drawn = held.only(mask), Sampling((), np.ones(network.n_nodes), unknown)
-    else:
+def assess(held: HeldOut, unknown: Answers, sample: Any = None, positives_only: bool = False) -> Assessment:
+    """Judge the answers for the `unknown` nodes by the held-out ones, or by those that `sample` says are random."""
+    network = held.network
+    if sample is None:
         drawn = sampling(network)
-    weights = drawn.weights[held.rows]
+    else:
+        held, drawn = held.only(_labelled(network, sample)), Sampling.at_random(network)
     told, reason = _verdict(held, drawn, positives_only)
-    covered = drawn.covered & (len(held.rows) >= FEWEST_RANDOM)
-    accuracy, low, high = _estimate(held, weights, unknown.sum()) if told else (np.nan,) * 3
-    # The covered nodes are stood for by the known nodes with weights like theirs.
-    alike = weights * (weights <= drawn.weights[covered].max(initial=0))
-    covered_accuracy = _f1(held.chosen, held.truth, alike) if effective_size(alike) >= 30 else np.nan
-    evenly, counted = np.ones(len(weights)), held.only(np.full(network.n_nodes, told))
-    curve, cutoffs = acceptance(counted, drawn.weights[counted.rows], offered)
-    candidates = np.random.default_rng(N_TO_LABEL).permutation(np.flatnonzero(unknown))
+    evenly, enough = np.ones(len(held.rows)), len(held.rows) >= FEWEST_RANDOM
+    # With every label known, the figures are those to expect of one more node.
+    asked = unknown if len(unknown.rows) else held
+    weights, figures, baseline = drawn.weights[held.rows] if told else evenly, (np.nan,) * 3, np.nan
+    shares = weights @ held.truth / (weights.sum() or np.nan)
+    if told:
+        # The held-out nodes may be harder or easier than the rest, which shows in the model's confidence.
+        weights = matched(weights, held.confidence, asked.confidence.mean())
+        figures, baseline = _estimate(held, weights, asked), _baseline(shares)
+    curve, cutoffs = acceptance(held.only(np.full(network.n_nodes, told)), weights if told else evenly[:0], asked)
     return Assessment(
-        metric="Micro-F1" if network.multilabel else "accuracy",
-        accuracy=accuracy,
-        low=low,
-        high=high,
-        baseline=_baseline(held, weights) if told else np.nan,
+        "Micro-F1" if network.multilabel else "accuracy",
+        *figures,
+        baseline=baseline,
         reason=reason,
-        representative=not drawn.differences and len(held.rows) >= FEWEST_RANDOM,
-        covered=pd.Series(covered, network.nodes, name="covered"),
-        covered_accuracy=covered_accuracy if drawn.differences else accuracy,
+        representative=enough and not drawn.differences,
+        covered=pd.Series(drawn.covered & enough, network.nodes, name="covered"),
+        covered_accuracy=_on_covered(held, unknown, drawn) if drawn.differences else figures[0],
         held_out_accuracy=_f1(held.chosen, held.truth, evenly),
         n_held_out=len(held.rows),
-        to_label=network.nodes[candidates[: 0 if told else N_TO_LABEL]],
+        to_label=network.nodes[
+            np.random.default_rng(N_TO_LABEL).permutation(unknown.rows)[: 0 if told else N_TO_LABEL]
+        ],
         curve=curve,
         cutoffs=cutoffs,
-        classes=by_class(held, weights if told else evenly),
+        classes=by_class(held, weights, shares),
     )
+
+
+def _labelled(network: Network, sample: Any) -> np.ndarray:
+    mask = network.mask(sample)
+    if missing := network.nodes[mask & ~network.known.to_numpy()].tolist():
+        raise ValueError(
+            f"{len(missing):,} nodes of the sample have no label, such as {missing[0]!r}. "
+            "Label them all and fit again: those that were easy to label are no random sample."
+        )
+    return mask
 
 
 def _verdict(held: HeldOut, drawn: Sampling, positives_only: bool) -> tuple[bool, str]:
@@ -131,24 +135,33 @@ def _verdict(held: HeldOut, drawn: Sampling, positives_only: bool) -> tuple[bool
 
 
 def _f1(chosen: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> float:
-    """Weighted Micro-F1, which is the accuracy if each node has one label and is given one."""
+    """Weighted Micro-F1, which is the accuracy if each node has one label. `truth` may hold probabilities."""
     total = weights @ (chosen.sum(axis=1) + truth.sum(axis=1))
-    return float(2 * weights @ (chosen & truth).sum(axis=1) / total) if total else np.nan
+    return float(2 * weights @ (chosen * truth).sum(axis=1) / total) if total else np.nan
 
 
-def _estimate(held: HeldOut, weights: np.ndarray, n_unknown: int) -> tuple[float, float, float]:
-    """Micro-F1 and Wilson's interval, for as many trials as would give the variance that the nodes show."""
-    f1, sizes = _f1(held.chosen, held.truth, weights), held.chosen.sum(axis=1) + held.truth.sum(axis=1)
-    residuals = weights * (2 * (held.chosen & held.truth).sum(axis=1) - f1 * sizes) / (weights @ sizes)
-    variance = residuals @ residuals
-    n = f1 * (1 - f1) / variance if variance > 1e-12 else effective_size(weights)
+def _estimate(held: HeldOut, weights: np.ndarray, asked: Answers) -> tuple[float, float, float]:
+    """Micro-F1 on the `asked` nodes and Wilson's interval, for as many trials as would give the variance seen."""
+    measured, sizes = _f1(held.chosen, held.truth, weights), held.chosen.sum(axis=1) + held.truth.sum(axis=1)
+    residuals = weights * (2 * (held.chosen & held.truth).sum(axis=1) - measured * sizes) / (weights @ sizes)
+    variance, n = residuals @ residuals, effective_size(weights)
+    trials = measured * (1 - measured) / variance if variance > 1e-12 else n
+    f1 = pooled(measured, _f1(asked.chosen, asked.proba, np.ones(len(asked.rows))), n)
     # The unknown nodes are a sample too, and their own luck widens the interval if they are few.
-    z2 = Z_95**2 * (1 + effective_size(weights) / (n_unknown or np.inf)) / n
+    z2 = Z_95**2 * (1 + (n / len(asked.rows) if asked is not held else 0)) / trials
     centre, half = (f1 + z2 / 2) / (1 + z2), np.sqrt(z2 * f1 * (1 - f1) + z2**2 / 4) / (1 + z2)
     return f1, float(np.clip(centre - half, 0, f1)), float(np.clip(centre + half, f1, 1))
 
 
-def _baseline(held: HeldOut, weights: np.ndarray) -> float:
-    shares = weights @ held.truth / weights.sum()
-    commonest = best_classes(shares[None], shares, np.array([max(round(shares.sum()), 1)]))
-    return _f1(np.broadcast_to(commonest, held.truth.shape), held.truth, weights)
+def _on_covered(held: HeldOut, unknown: Answers, drawn: Sampling) -> float:
+    """The estimate for the covered nodes alone, from the held-out nodes that are no rarer than they."""
+    held, asked = held.only(drawn.weights <= drawn.weights[drawn.covered].max(initial=0)), unknown.only(drawn.covered)
+    if effective_size(weights := drawn.weights[held.rows]) < FEWEST_FOR_COVERED:
+        return np.nan
+    return _estimate(held, matched(weights, held.confidence, asked.confidence.mean()), asked)[0]
+
+
+def _baseline(shares: np.ndarray) -> float:
+    """The Micro-F1 of giving every node the commonest classes, as many as a node has on average."""
+    count = max(round(shares.sum()), 1)
+    return float(2 * np.sort(shares)[-count:].sum() / (count + shares.sum()))

@@ -23,17 +23,17 @@ class Calibration:
     """Probabilities from strengths, given the `strengths` that the known nodes at `rows` got while held out."""
 
     def __init__(self, network: Network, prior: np.ndarray, rows: np.ndarray, strengths: np.ndarray) -> None:
-        self.network, self.prior, self.context = network, prior, _surroundings(network)
+        self.network, self.prior = network, prior
         useful = np.flatnonzero(strengths.any(axis=1))
         useful = useful[:: 1 + len(useful) * len(prior) // MAX_PAIRS]
-        self._fit(strengths[useful], self.context[rows[useful]], network.indicator[rows[useful]])
+        self._fit(strengths[useful], rows[useful])
 
-    def probabilities(self, strengths: np.ndarray, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
-        """The (rows, classes) probabilities of the nodes at these positions, by default of all."""
-        context, proba = self.context[rows], np.empty(strengths.shape)
+    def probabilities(self, strengths: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """The (rows, classes) probabilities of the nodes at these positions."""
+        proba = np.empty(strengths.shape)
         for start in range(0, len(strengths), BLOCK):
             block = slice(start, start + BLOCK)
-            proba[block] = self._chances(strengths[block], context[block])
+            proba[block] = self._chances(strengths[block], rows[block])
         proba[~strengths.any(axis=1)] = self.prior
         return proba
 
@@ -41,10 +41,10 @@ class Calibration:
         """How many labels each node gets."""
         return np.ones(len(proba), dtype=int)
 
-    def _fit(self, strengths: np.ndarray, context: np.ndarray, Y: np.ndarray) -> None:
+    def _fit(self, strengths: np.ndarray, rows: np.ndarray) -> None:
         raise NotImplementedError
 
-    def _chances(self, strengths: np.ndarray, context: np.ndarray) -> np.ndarray:
+    def _chances(self, strengths: np.ndarray, rows: np.ndarray) -> np.ndarray:
         raise NotImplementedError
 
 
@@ -54,21 +54,21 @@ class SingleLabelCalibration(Calibration):
     With nothing to learn from, the probabilities are the shares themselves.
     """
 
-    def _fit(self, strengths: np.ndarray, context: np.ndarray, Y: np.ndarray) -> None:
+    def _fit(self, strengths: np.ndarray, rows: np.ndarray) -> None:
         # The only known node of a class cannot be got right while it is hidden, which says nothing of the method.
-        learnable = Y @ self.network.indicator.sum(axis=0) > 1
-        terms, Y = self._terms(strengths[learnable], context[learnable]), Y[learnable]
-        X, start = terms.reshape(len(terms), Y.size).T, np.array([1.0, 1, 0, 0, 0, 0])
+        learnable = self.network.indicator[rows] @ self.network.indicator.sum(axis=0) > 1
+        terms, Y = self._terms(strengths[learnable]), self.network.indicator[rows[learnable]]
 
         def loss(z: np.ndarray) -> tuple[float, np.ndarray]:
             log_p = log_softmax(z.reshape(Y.shape), axis=1)
             return -log_p[Y].sum(), (np.exp(log_p) - Y).ravel()
 
-        lowest = [1e-3, 1e-3, 0, 0, 0, 0]
-        self.weights = _fit_weights(X, loss, start, lowest, spread=1.0) if len(Y) else start
+        self.weights = np.array([1.0, 0, 0])
+        if len(Y):
+            self.weights = _fit_weights(terms.reshape(3, -1).T, loss, self.weights, [1e-3, 0, 0], spread=1.0)
 
-    def _chances(self, strengths: np.ndarray, context: np.ndarray) -> np.ndarray:
-        z = np.tensordot(self.weights, self._terms(strengths, context), 1)
+    def _chances(self, strengths: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        z = np.tensordot(self.weights, self._terms(strengths), 1)
         if (self.prior > 0).sum() > 1:
             return softmax(np.where((self.prior > 0) | (strengths > 0), z, -np.inf), axis=1)
         # A few labels of one class do not rule out the others: Laplace's rule of succession.
@@ -76,12 +76,11 @@ class SingleLabelCalibration(Calibration):
         return (n * softmax(z, axis=1) + 1) / (n + n_classes)
 
     @staticmethod
-    def _terms(strengths: np.ndarray, context: np.ndarray) -> np.ndarray:
-        """(6, nodes, classes) terms: three of the share, each once for well connected nodes and once for the others."""
+    def _terms(strengths: np.ndarray) -> np.ndarray:
+        """(3, nodes, classes) terms that rise with the share: two set weak classes apart, and one the near ties."""
         share = strengths / np.maximum(strengths.sum(axis=1, keepdims=True), 1e-300)
-        connected = context[:, :1] / (context[:, :1] + 1.5)
-        rising = np.log(share + 1e-9), np.log(share + 0.01), 2 * share
-        return np.stack([term * part for term in rising for part in (connected, 1 - connected)])
+        ratio = share / np.maximum(share.max(axis=1, keepdims=True), 1e-300)
+        return np.stack([np.log(share + 1e-6), np.log(share + 0.01), 2 * ratio**2])
 
 
 class MultiLabelCalibration(Calibration):
@@ -93,14 +92,15 @@ class MultiLabelCalibration(Calibration):
         """How many labels each node gets: at least one, if every known node has one."""
         return np.maximum((proba >= self.cut).sum(axis=1), self.fewest)
 
-    def _fit(self, strengths: np.ndarray, context: np.ndarray, Y: np.ndarray) -> None:
+    def _fit(self, strengths: np.ndarray, rows: np.ndarray) -> None:
+        Y, self.surroundings = self.network.indicator[rows], _surroundings(self.network)
         self.fewest = self.network.indicator[self.network.known.to_numpy()].sum(axis=1).min(initial=1)
         # With nothing to learn from, the chance passes one half where a score is half its node's best.
         self.weights, self.cut = np.zeros(self.N_RISING + self.N_CONTEXT), 0.5
         self.weights[[0, self.N_RISING]] = 4, -2
         if not len(Y):
             return
-        rising, context = self._terms(strengths, context)
+        rising, context = self._terms(strengths, rows)
         X, y = np.hstack([rising.reshape(self.N_RISING, -1).T, context.repeat(Y.shape[1], axis=0)]), Y.ravel()
 
         def loss(z: np.ndarray) -> tuple[float, np.ndarray]:
@@ -115,22 +115,21 @@ class MultiLabelCalibration(Calibration):
             chosen = (proba >= self.cut) | first
             self.cut = proba[chosen].sum() / (chosen.sum() + proba.sum())
 
-    def _chances(self, strengths: np.ndarray, context: np.ndarray) -> np.ndarray:
+    def _chances(self, strengths: np.ndarray, rows: np.ndarray) -> np.ndarray:
         if not self.network.known.any():
             # The strengths are a source's shares, and each of a node's labels is taken as one draw from them.
             return 1 - (1 - np.minimum(strengths, 1)) ** max(self.prior.sum(), 1)
-        rising, context = self._terms(strengths, context)
+        rising, context = self._terms(strengths, rows)
         shift = context @ self.weights[self.N_RISING :]
         return expit(np.tensordot(self.weights[: self.N_RISING], rising, 1) + shift[:, None])
 
-    @staticmethod
-    def _terms(strengths: np.ndarray, context: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _terms(self, strengths: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """(N_RISING, nodes, classes) terms that rise with the score, and (nodes, N_CONTEXT) terms of the node."""
         top = np.maximum(strengths.max(axis=1, keepdims=True), 1e-300)
         ratio = strengths / top
         spread = np.maximum(ratio.sum(axis=1, keepdims=True), 1)
         rising = [ratio, np.square(np.square(ratio)), np.log(ratio + 0.01), ratio / spread, np.sqrt(strengths)]
-        return np.stack(rising), np.hstack([np.ones_like(top), context, np.log(spread), np.sqrt(top)])
+        return np.stack(rising), np.hstack([np.ones_like(top), self.surroundings[rows], np.log(spread), np.sqrt(top)])
 
 
 def calibrate(

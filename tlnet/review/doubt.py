@@ -3,8 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from tlnet.network import Network
-from tlnet.review.held_out import HeldOut
+from tlnet.review.held_out import Answers, HeldOut
 
 
 def prediction_sets(held: HeldOut, weights: np.ndarray, proba: np.ndarray, coverage: float) -> np.ndarray:
@@ -23,14 +22,10 @@ def prediction_sets(held: HeldOut, weights: np.ndarray, proba: np.ndarray, cover
     return ~(proba < np.append(needed[order], 0)[rank, None])
 
 
-def least_certain(network: Network, proba: np.ndarray, chosen: np.ndarray, no_evidence: np.ndarray) -> pd.Series:
-    """The unknown nodes' expected F1, which for one label is its probability: no evidence first, then rising."""
-    confidence = 2 * (proba * chosen).sum(axis=1) / np.maximum(chosen.sum(axis=1) + proba.sum(axis=1), 1e-300)
-    # A node that is given no label is right if it has none.
-    confidence = np.where(chosen.any(axis=1), confidence, (1 - proba).prod(axis=1))
-    order = np.lexsort((confidence, ~no_evidence))
-    order = order[~network.known.to_numpy()[order]]
-    return pd.Series(confidence[order], network.nodes[order], name="confidence")
+def least_certain(unknown: Answers, no_evidence: np.ndarray) -> pd.Series:
+    """The answers' confidence by node id: first the nodes with no evidence, then from the lowest up."""
+    order = np.lexsort((unknown.confidence, ~no_evidence[unknown.rows]))
+    return pd.Series(unknown.confidence[order], unknown.network.nodes[unknown.rows[order]], name="confidence")
 
 
 def suspects(held: HeldOut) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """Why one node got its label: the tables that a classifier fills, and a picture of the node's neighbourhood."""
 
+import re
 from dataclasses import dataclass
 from html import escape
 from typing import Any
@@ -72,7 +73,7 @@ class Explanation:
         return (
             f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT + 18 * len(legend)}" role="img" '
             f'width="{WIDTH}" style="max-width:100%;height:auto;background:#FFF" font-family="sans-serif" '
-            f'font-size="11"><title>The neighbourhood of {escape(str(self.node))}</title>{"".join(parts)}</svg>'
+            f'font-size="11"><title>The neighbourhood of {_escape(self.node)}</title>{"".join(parts)}</svg>'
         )
 
     def _class_of(self, position: int) -> str | None:
@@ -112,13 +113,18 @@ class Explanation:
         )
 
 
+def _escape(words: Any) -> str:
+    """Text for XML, which has no way to write control characters."""
+    return escape(re.sub(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]", " ", str(words)))
+
+
 def _dot(x: float, y: float, radius: int, fill: str, title: str) -> str:
     circle = f'cx="{x:.0f}" cy="{y:.0f}" r="{radius}" fill="{fill}" stroke="#444"'
-    return f"<circle {circle}><title>{escape(title)}</title></circle>"
+    return f"<circle {circle}><title>{_escape(title)}</title></circle>"
 
 
 def _text(x: float, y: float, words: Any, width: int, anchor: str = "start") -> str:
     """Long names keep both ends, since they often differ only in the last letters."""
     words = str(words)
     words = words if len(words) <= width else f"{words[: width // 2]}…{words[1 - width // 2 :]}"
-    return f'<text x="{x:.0f}" y="{y:.0f}" text-anchor="{anchor}" fill="#222">{escape(words)}</text>'
+    return f'<text x="{x:.0f}" y="{y:.0f}" text-anchor="{anchor}" fill="#222">{_escape(words)}</text>'

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -41,8 +42,8 @@ def best_classes(scores: np.ndarray, prior: np.ndarray, counts: np.ndarray | Non
 
 
 @dataclass(frozen=True, eq=False)
-class HeldOut:
-    """What a model answered for known nodes while it was not shown their labels.
+class Answers:
+    """What a model answered for some nodes.
 
     Attributes
     ----------
@@ -54,6 +55,23 @@ class HeldOut:
     rows: np.ndarray
     proba: np.ndarray
     chosen: np.ndarray
+
+    @cached_property
+    def confidence(self) -> np.ndarray:
+        """The F1 that each answer expects of itself: for one label, its probability."""
+        size = self.chosen.sum(axis=1) + self.proba.sum(axis=1)
+        f1 = 2 * (self.proba * self.chosen).sum(axis=1) / np.maximum(size, 1e-300)
+        # A node that is given no label is right if it has none.
+        return np.where(self.chosen.any(axis=1), f1, (1 - self.proba).prod(axis=1))
+
+    def only(self, mask: np.ndarray) -> Self:
+        """Those of the nodes that this mask over all nodes selects."""
+        keep = mask[self.rows]
+        return type(self)(self.network, self.rows[keep], self.proba[keep], self.chosen[keep])
+
+
+class HeldOut(Answers):
+    """The answers for known nodes, given while their labels were hidden."""
 
     @cached_property
     def truth(self) -> np.ndarray:
@@ -70,8 +88,3 @@ class HeldOut:
         if self.network.multilabel:
             return pd.DataFrame(self.chosen, nodes, classes, copy=True)
         return pd.Series(classes.take(self.chosen.argmax(axis=1)), nodes, name="label")
-
-    def only(self, mask: np.ndarray) -> "HeldOut":
-        """Those of the nodes that this mask over all nodes selects."""
-        keep = mask[self.rows]
-        return HeldOut(self.network, self.rows[keep], self.proba[keep], self.chosen[keep])

@@ -4,9 +4,11 @@ People label what is near or prominent. Held-out labels then show how a method d
 """
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from scipy import sparse
+from scipy.optimize import minimize_scalar
 from scipy.special import ndtri
 from scipy.stats import rankdata
 from sklearn.linear_model import LogisticRegression
@@ -18,10 +20,10 @@ from tlnet.structure.propagation import normalized_adjacency
 from tlnet.structure.scaling import unit_rows
 
 # The known nodes, or MAX_TESTED of them, are compared with N_DRAWS random samples; this share of those would fail.
-N_DRAWS, MAX_TESTED, FALSE_ALARMS = 399, 1_000, 0.02
-# An unknown node is covered if nodes like it were labelled at least this many times as often as the average node.
-LEAST_RATE = 0.25
-MAX_COMPARED = 20_000
+N_DRAWS, MIN_TESTED, MAX_TESTED, FALSE_ALARMS = 399, 10, 1_000, 0.02
+# An unknown node is covered if nodes like it were labelled as densely as by a random sample of this size.
+LEAST_SAMPLE = 40
+MAX_COMPARED, MAX_TILT, N_PROBES = 20_000, 5, 400
 
 # How the known nodes may differ from the others: the words for too little of each trait, and for too much.
 TRAITS = (
@@ -29,6 +31,7 @@ TRAITS = (
     ("are less typical than the others", "are more typical than the others"),
     ("lie further apart than a random sample would", "lie closer together than a random sample would"),
     ("are more varied than a random sample would be", "are more alike than a random sample would be"),
+    ("leave more kinds of node out than chance would", "span the kinds of node more evenly than chance would"),
 )
 
 
@@ -47,22 +50,33 @@ class Sampling:
     weights: np.ndarray
     covered: np.ndarray
 
+    @classmethod
+    def at_random(cls, network: Network) -> Self:
+        return cls((), np.ones(network.n_nodes), ~network.known.to_numpy())
+
 
 @once_per_labelling
 def sampling(network: Network) -> Sampling:
     """Test the known nodes against random samples, and weigh them by their propensity if they stand out."""
     known = network.known.to_numpy()
-    if known.sum() < 2 or known.all():
-        return Sampling((), np.ones(network.n_nodes), ~known)
+    if known.sum() < MIN_TESTED or known.all():
+        return Sampling.at_random(network)
     traits = _Traits(network)
     if not (differences := _differences(traits, np.flatnonzero(known))):
-        return Sampling((), np.ones(network.n_nodes), ~known)
+        return Sampling.at_random(network)
     rate = _labelling_rate(traits.of_nodes(known), known)
-    return Sampling(differences, 1 / rate, ~known & (rate >= LEAST_RATE))
+    return Sampling(differences, 1 / rate, ~known & (rate * known.sum() >= LEAST_SAMPLE))
+
+
+def matched(weights: np.ndarray, values: np.ndarray, mean: float) -> np.ndarray:
+    """The least change of the weights that gives `values` this mean, or comes near: exponential tilting."""
+    gaps = values - mean
+    slope = minimize_scalar(lambda slope: weights @ np.exp(slope * gaps), bounds=(-MAX_TILT, MAX_TILT)).x
+    return weights * np.exp(slope * gaps) if np.ptp(values) > 1e-9 else weights
 
 
 class _Traits:
-    """The four `TRAITS`: degree, typicality, and closeness to the rest of a sample by edges and by profile."""
+    """`TRAITS` as numbers: degree, typicality, closeness within a sample by edges and by profile, and its span."""
 
     def __init__(self, network: Network) -> None:
         W, Z = network.adjacency, profiles(network)
@@ -70,17 +84,21 @@ class _Traits:
         self.own = np.column_stack([_normal_scores(degree), _normal_scores(np.linalg.norm(Z, axis=1))])
         # Two rows of `near` overlap if their nodes are one or two edges apart.
         near = unit_rows(normalized_adjacency(W) + sparse.eye_array(network.n_nodes, format="csr") / 2)
-        self.near, self.profiles = near, unit_rows(Z) - unit_rows(Z).mean(axis=0)
+        self.near, self.directions = near, unit_rows(Z)
+        self.profiles = self.directions - self.directions.mean(axis=0)
+        self.probes = self.directions[np.random.default_rng(1).permutation(network.n_nodes)[:N_PROBES]]
 
     def of_sample(self, rows: np.ndarray) -> np.ndarray:
         """Each trait's sum over the nodes at these positions."""
         near, Z = self.near[rows], self.profiles[rows]
         overlap = np.square(np.bincount(near.indices, near.data)).sum() - near.data @ near.data
-        # The roots make the last two, which are sums of squares, about normal over random samples.
-        return np.array([*self.own[rows].sum(axis=0), np.cbrt(overlap + 0.1), np.cbrt(np.square(Z.sum(axis=0)).sum())])
+        # The roots make these sums of squares about normal over random samples.
+        closeness = np.cbrt([overlap + 0.1, np.square(Z.sum(axis=0)).sum()])
+        span = (self.directions[rows[: N_PROBES // 2]] @ self.probes.T).max(axis=0).sum()
+        return np.array([*self.own[rows].sum(axis=0), *closeness, span])
 
     def of_nodes(self, known: np.ndarray) -> np.ndarray:
-        """(nodes, 4): each node's traits, where closeness is to the known nodes other than itself."""
+        """(nodes, 4): each node's first four traits, where closeness is to the known nodes other than itself."""
         near, Z = self.near, self.profiles
         by_edges = near @ (known @ near) - known
         by_profile = Z @ Z[known].sum(axis=0) - known * np.square(Z).sum(axis=1)

@@ -1,33 +1,45 @@
 """Held-out answers, each with a weight, summed up by probability and by class."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 from sklearn.metrics import average_precision_score, roc_auc_score
 
-from tlnet.review.held_out import HeldOut
+from tlnet.review.held_out import Answers, HeldOut
 
 PRECISIONS = (0.9, 0.95)
 FEWEST_ACCEPTED, MAX_POINTS = 10, 100
+# What the calibrated probabilities expect counts as much as this many held-out nodes.
+EXPECTATION_WORTH = 100
+USELESS_AUC = 0.55
 
 
-def acceptance(held: HeldOut, weights: np.ndarray, offered: np.ndarray) -> tuple[pd.DataFrame, pd.DataFrame]:
+def pooled(measured: Any, expected: Any, n: float) -> Any:
+    """A figure measured on `n` held-out nodes, drawn towards what the calibrated probabilities expect if n is small."""
+    return (n * measured + EXPECTATION_WORTH * expected) / (n + EXPECTATION_WORTH)
+
+
+def acceptance(held: HeldOut, weights: np.ndarray, unknown: Answers) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Accuracy against the share of predictions accepted, and the lowest cut-off that reaches each of `PRECISIONS`.
 
-    A prediction is one label given to one node. `offered` holds the probabilities of those for the unknown nodes.
+    A prediction is one label given to one node.
     """
     nodes, classes = np.nonzero(held.chosen)
     order = np.argsort(-held.proba[nodes, classes], kind="stable")
-    nodes, classes = nodes[order], classes[order]
-    cutoff, accepted = held.proba[nodes, classes], np.cumsum(weights[nodes])
-    right = np.cumsum(weights[nodes] * held.truth[nodes, classes])
-    offered = np.sort(offered if len(offered) else cutoff)
-    share = 1 - np.searchsorted(offered, cutoff) / max(len(offered), 1)
+    nodes, classes, count = nodes[order], classes[order], np.arange(1, len(order) + 1)
+    cutoff = held.proba[nodes, classes]
+    measured = np.cumsum(weights[nodes] * held.truth[nodes, classes]) / np.cumsum(weights[nodes])
+    offered = -np.sort(-unknown.proba[unknown.chosen])
+    n_accepted = np.searchsorted(-offered, -cutoff, side="right")
+    expected = np.append(0, np.cumsum(offered))[n_accepted] / np.maximum(n_accepted, 1)
+    accuracy = pooled(measured, expected, effective_size(weights))
     # A cut-off takes all of the predictions that tie with it.
-    usable = (np.diff(cutoff, append=-1) < 0) & (np.arange(1, len(cutoff) + 1) >= FEWEST_ACCEPTED)
-    curve = pd.DataFrame({"cutoff": cutoff, "share": share, "accuracy": right / accepted})[usable]
-    # Counting one more mistake offsets the luck of picking the best-looking cut-off (Jin and Candès 2023).
-    assured = (right / (accepted + weights.sum() / max(len(weights), 1)))[usable]
+    usable = (np.diff(cutoff, append=-1) < 0) & (count >= FEWEST_ACCEPTED) & (n_accepted > 0)
+    curve = pd.DataFrame({"cutoff": cutoff, "share": n_accepted / max(len(offered), 1), "accuracy": accuracy})[usable]
+    # Counting one more mistake offsets the luck of picking the best-looking cut-off.
+    assured = (accuracy * count / (count + 1))[usable]
     rows = [
         curve[assured >= precision].iloc[-1, :2].tolist() if (assured >= precision).any() else [np.nan, 0.0]
         for precision in PRECISIONS
@@ -37,19 +49,19 @@ def acceptance(held: HeldOut, weights: np.ndarray, offered: np.ndarray) -> tuple
     return curve.iloc[points].reset_index(drop=True), cutoffs
 
 
-def by_class(held: HeldOut, weights: np.ndarray) -> pd.DataFrame:
+def by_class(held: HeldOut, weights: np.ndarray, shares: np.ndarray) -> pd.DataFrame:
     """Each class's precision and recall, and how well its probability ranks the nodes that have it."""
     network, found = held.network, weights @ (held.chosen & held.truth)
     table = pd.DataFrame(
         {
             "known": network.indicator.sum(axis=0),
-            "share": _ratio(weights @ held.truth, weights.sum()),
+            "share": shares,
             "precision": _ratio(found, weights @ held.chosen),
             "recall": _ratio(found, weights @ held.truth),
         },
         network.classes.rename("class"),
     )
-    # A class ranks well if chance would do as well for any of the classes less than one time in twenty.
+    # A class ranks well if a useless ranking would do as well, for any of the classes, under one time in twenty.
     level = 0.05 / len(table)
     rows = [_ranking(has, proba, weights, level) for has, proba in zip(held.truth.T, held.proba.T, strict=True)]
     return table.join(pd.DataFrame(rows, table.index, ["roc_auc", "average_precision", "top_precision", "ranks"]))
@@ -60,14 +72,14 @@ def _ranking(has: np.ndarray, proba: np.ndarray, weights: np.ndarray, level: flo
         return np.nan, np.nan, np.nan, False
     auc = roc_auc_score(has, proba, sample_weight=weights)
     top = proba >= np.quantile(proba, 0.9)
-    # The spread of ROC-AUC under chance is that of Mann and Whitney's U.
+    # The variance under chance is that of Mann and Whitney's U, doubled as held-out nodes score one another.
     n_with, n_without = effective_size(weights[has]), effective_size(weights[~has])
-    by_chance = np.sqrt((n_with + n_without + 1) / (12 * n_with * n_without))
+    by_chance = np.sqrt((n_with + n_without + 1) / (6 * n_with * n_without))
     return (
         auc,
         average_precision_score(has, proba, sample_weight=weights),
         np.average(has[top], weights=weights[top]),
-        bool(auc - 0.5 > ndtri(1 - level) * by_chance),
+        bool(auc - USELESS_AUC > ndtri(1 - level) * by_chance),
     )
 
 
