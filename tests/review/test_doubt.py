@@ -25,13 +25,13 @@ def test_sets_cover_grow_and_hold_the_prediction(truth, name):
     assert (sets >= predicted.to_numpy()).all()
 
 
-def test_the_threshold_is_the_conformal_quantile():
-    network, given = tlnet.Network(np.zeros((10, 10)), [0] * 9 + [None], classes=[0, 1]), np.arange(1, 10) / 10
-    held = HeldOut(network, np.arange(9), np.column_stack([given, 1 - given]), network.indicator[:9])
-    proba = np.tile([0.2, 0.19], (10, 1))
-    # Eight in ten must reach the threshold, and the new node counts as one that does not.
-    assert prediction_sets(held, np.ones(10), proba, 0.8)[9].tolist() == [True, False]
-    assert prediction_sets(held, np.r_[np.ones(9), 5], proba, 0.8)[9].all()
+def test_the_threshold_leaves_a_standard_error_to_spare():
+    network, given = tlnet.Network(np.zeros((101, 101)), [0] * 100 + [None], classes=[0, 1]), np.arange(1, 101) / 100
+    held = HeldOut(network, np.arange(100), np.column_stack([given, 1 - given]), network.indicator[:100])
+    proba = np.tile([0.08, 0.079], (101, 1))
+    # 90 of the 100 must reach the threshold, and 3 more.
+    assert prediction_sets(held, np.ones(101), proba, 0.9)[100].tolist() == [True, False]
+    assert prediction_sets(held, np.r_[np.ones(100), 12], proba * 0, 0.9)[100].all()
 
 
 def test_sets_stay_honest_far_from_the_labels():

@@ -17,8 +17,11 @@ def prediction_sets(held: HeldOut, weights: np.ndarray, proba: np.ndarray, cover
     # A multi-label node is covered if its least likely true label is.
     needed = np.where(held.truth, held.proba, 1).min(axis=1)
     order = np.argsort(-needed)
-    reached = np.cumsum(weights[held.rows[order]])
-    rank = np.searchsorted(reached, coverage * (weights[held.rows].sum() + weights) - 1e-9)
+    own = weights[held.rows[order]]
+    # That holds on average over samples. A user has one, so aim at least a standard error higher.
+    margin = np.sqrt(coverage * (1 - coverage) * (own @ own))
+    wanted = coverage * own.sum() + np.maximum(coverage * weights, min(margin, (1 - coverage) * own.sum()))
+    rank = np.searchsorted(np.cumsum(own), wanted - 1e-9)
     return ~(proba < np.append(needed[order], 0)[rank, None])
 
 
