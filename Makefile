@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: figures test lab check-notebooks notebooks lint check-wheel bench accuracy
+.PHONY: figures test lab check-notebooks notebooks lint check-wheel check-colab bench accuracy
 
 figures: .venv/.test
 	$(BIN)/tlnet run
@@ -29,13 +29,23 @@ lint: .venv/.lint
 check-wheel: .venv/.test
 	bash .ci/check-wheel $(BIN)/python
 
+# The tests and two notebooks again, with the older libraries of Google Colab.
+check-colab:
+	$(PYTHON) -m venv .venv-colab
+	.venv-colab/bin/python -m pip install --quiet --constraint .ci/colab.txt --editable '.[test]'
+	.venv-colab/bin/pytest -n 2 --ignore tests/test_notebooks.py
+	.venv-colab/bin/tlnet run 00 11 --synthetic
+
 bench: .venv/.bench
 	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/interfaces.py
 	$(BIN)/python benchmarks/scale.py
 
 accuracy: .venv/.test
 	$(BIN)/python benchmarks/papers.py
 	$(BIN)/python benchmarks/accuracy.py
+	$(BIN)/python benchmarks/transfer.py
+	$(BIN)/python benchmarks/trust.py
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit("tlnet needs Python 3.11 or newer: make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'

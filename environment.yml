@@ -7,21 +7,21 @@ channels:
 dependencies:
   - python>=3.11
   - charset-normalizer>=3.4
-  - cloudpickle>=3.0
-  - ipykernel>=6.29
-  - ipywidgets>=8.1
+  - filelock>=3.13
+  - ipykernel>=6.17
+  - ipywidgets>=7.7
   - jinja2>=3.1
   - joblib>=1.5
   - matplotlib-base>=3.10
   - networkx>=3.5
-  - numba>=0.62
+  - numba>=0.61
   - numpy>=2.0
-  - pandas>=3.0
+  - pandas>=2.2
   - papermill>=2.6
   - pooch>=1.8
   - pyarrow>=18
   - python-calamine>=0.3
-  - scikit-learn>=1.7
+  - scikit-learn>=1.6
   - scipy>=1.15
   - seaborn>=0.13.2
   - threadpoolctl>=3.5
