@@ -33,7 +33,7 @@ _HOMES = {
     "Random": "classifiers.baselines",
     "AutoClassifier": "classifiers.auto",
 }
-_PACKAGES = ("io", "datasets", "structure", "evaluation", "review", "classifiers", "plots", "report")
+_PACKAGES = ("memo", "io", "datasets", "structure", "evaluation", "review", "classifiers", "plots", "report")
 __all__ = list(_HOMES)
 
 
