@@ -3,7 +3,6 @@
 import warnings
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 from sklearn.exceptions import ConvergenceWarning
 
@@ -11,20 +10,13 @@ import tlnet
 from tlnet.datasets import load
 
 
-class PerClass:
-    """A splitter that shows 20 labels of each class, as much of the literature on Cora and CiteSeer does."""
-
-    def split(self, X, y):
-        for seed in range(20):
-            order = np.random.default_rng(seed).permutation(len(y))
-            shown = pd.Series(order).groupby(y[order]).head(20).to_numpy()
-            yield shown, np.setdiff1d(order, shown)
-
-
 def ica_baseline():
     """ICA on all classes with 20 labels a class; about 75 and 69 are published."""
     methods = {"ICA": tlnet.ICA(), "ICA as published": tlnet.ICA.as_published(), "TrICA": tlnet.TrICA()}
-    runs = {name: tlnet.compare(methods, load(name), cv=PerClass(), n_jobs=-1) for name in ("cora", "citeseer")}
+    runs = {
+        name: tlnet.compare(methods, load(name), cv=tlnet.PerClassSplits(20, 20), n_jobs=-1)
+        for name in ("cora", "citeseer")
+    }
     return pd.DataFrame({name: run.groupby("method").accuracy.mean() for name, run in runs.items()})
 
 

@@ -1,7 +1,7 @@
-"""What people use today for each job, written as they would write it. None of this imports tlnet."""
+"""The best way that a capable user would do each job without tlnet. None of this imports tlnet."""
 
 import numpy as np
-from scipy import sparse
+from scipy import linalg, sparse
 
 
 def normalized(W):
@@ -15,42 +15,67 @@ def unit_sums(X):
 
 
 def dense_factorization(adjacencies, k, alpha, beta, n_iter=200):
-    """Dense inverses and the paper's rules. Returns the final J."""
+    """Dense inverses and the paper's rules, in single precision. Returns the final J."""
     rng = np.random.default_rng(0)
-    P = [np.linalg.inv(np.eye(W.shape[0]) - alpha * normalized(W).toarray()) for W in adjacencies]
-    F, R = ([unit_sums(rng.random((len(p), k))) for p in P] for _ in "FR")
-    A = rng.random((k, k))
+    P = [linalg.inv(np.float32(np.eye(W.shape[0]) - alpha * normalized(W).toarray())) for W in adjacencies]
+    for p in P:
+        p[p < 1e-12] = 0  # or products become subnormal numbers, on which arithmetic is slow
+    F, R = ([unit_sums(rng.random((len(p), k), np.float32)) for p in P] for _ in "FR")
+    A = rng.random((k, k), np.float32)
     for _ in range(n_iter):
         above, below = 0, beta * A
         for i, p in enumerate(P):
             G = p @ R[i] @ A.T
-            F[i] = unit_sums(np.maximum(F[i] * G / (F[i] @ (F[i].T @ G)), 1e-12))
+            F[i] = unit_sums(np.maximum(F[i] * G / (F[i] @ (F[i].T @ G) + 1e-24), 1e-12))
             PF = p @ F[i]
             G = PF @ A
-            R[i] = unit_sums(np.maximum(R[i] * G / (R[i] @ (R[i].T @ G)), 1e-12))
+            R[i] = unit_sums(np.maximum(R[i] * G / (R[i] @ (R[i].T @ G) + 1e-24), 1e-12))
             above, below = above + PF.T @ R[i], below + (F[i].T @ F[i]) @ A @ (R[i].T @ R[i])
-        A = A * above / below
+        A = np.maximum(A * above / below, 1e-12)
     return sum(np.sum((p - f @ A @ r.T) ** 2) for p, f, r in zip(P, F, R, strict=True)) + beta * np.sum(A**2)
 
 
-def looped_ica(W, X, y, known, n_sweeps=10):
-    """One scikit-learn `predict` for each node in each sweep."""
+def vectorised_ica(W, X, y, known, max_iter=10):
+    """Logistic regression on unit feature rows and neighbours' label shares; all nodes at once, until they settle."""
     from sklearn.linear_model import LogisticRegression
+    from sklearn.preprocessing import normalize
 
-    rng, X, n_classes = np.random.default_rng(0), X.toarray(), y.max() + 1
-    unknown = np.setdiff1d(np.arange(len(y)), known)
-    labels = LogisticRegression(max_iter=1000).fit(X[known], y[known]).predict(X)
+    X, one_hot, model = normalize(X), np.eye(y.max() + 1), LogisticRegression(C=50, max_iter=1000)
+    labels = model.fit(X[known], y[known]).predict(X)
     labels[known] = y[known]
-
-    def row(i):
-        counts = np.bincount(labels[W.indices[W.indptr[i] : W.indptr[i + 1]]], minlength=n_classes)
-        return np.r_[X[i], counts / max(counts.sum(), 1)]
-
-    model = LogisticRegression(max_iter=1000).fit([row(i) for i in known], y[known])
-    for _ in range(n_sweeps):
-        for i in rng.permutation(unknown):
-            labels[i] = model.predict(row(i)[None])[0]
+    model.fit(sparse.hstack([X[known], 0.4 * unit_sums(W[known] @ one_hot[labels])], format="csr"), y[known])
+    own = X @ model.coef_[:, : X.shape[1]].T + model.intercept_
+    for _ in range(max_iter):
+        scores = own + 0.4 * unit_sums(W @ one_hot[labels]) @ model.coef_[:, X.shape[1] :].T
+        previous, labels = labels, model.classes_[scores.argmax(axis=1)]
+        labels[known] = y[known]
+        if (labels == previous).all():
+            break
     return labels
+
+
+def power_iteration(W, y, known, alpha=0.9, max_iter=30):
+    """Label spreading in single precision, until hardly any label changes."""
+    L, Y0 = (alpha * normalized(W)).astype(np.float32), np.zeros((len(y), y.max() + 1), np.float32)
+    Y0[known, y[known]] = 1
+    Y, labels = Y0, y * 0
+    for step in range(1, max_iter + 1):
+        Y = L @ Y
+        Y += Y0
+        if step % 5 == 0:
+            previous, labels = labels, Y.argmax(axis=1)
+            if (labels != previous).mean() < 0.01:
+                break
+    return labels
+
+
+def vectorised_wvrn(W, Y, known, n_iter=15):
+    scores, mean = np.zeros(Y.shape), sparse.diags_array(1 / np.maximum(W.sum(axis=1), 1e-12)) @ W
+    scores[known] = Y[known]
+    for beta in 0.99 ** np.arange(n_iter):
+        scores = beta * (mean @ scores) + (1 - beta) * scores
+        scores[known] = Y[known]
+    return scores
 
 
 def vectorised_scrn(W, SF, Y, known, n_iter=15, b=0.01):
@@ -79,8 +104,19 @@ def edge_k_means(W, n_clusters):
     return sparse.csr_array(edges.T @ sparse.csr_array((np.ones(len(u)), (np.arange(len(u)), cluster))))
 
 
-def gcn(W, X, y, known, epochs=200):
-    """PyTorch Geometric's two-layer GCN, with sparse features and a sparse, pre-normalised adjacency."""
+def read_edges(path):
+    """pandas and SciPy: the symmetric 0/1 adjacency without self-loops, and the ids."""
+    import pandas as pd
+
+    table = pd.read_csv(path, engine="pyarrow")
+    codes, ids = pd.factorize(pd.concat([table.source, table.target]))
+    u, v = codes.reshape(2, -1)
+    W = sparse.csr_array((np.ones((u != v).sum()), (u[u != v], v[u != v])), shape=(len(ids), len(ids)))
+    return (W + W.T).sign(), ids
+
+
+def neural(kind, W, X, y, known, epochs=200, seed=0):
+    """A two-layer "gcn", "appnp" or "mlp", with sparse features and a sparse adjacency. Returns the probabilities."""
     import torch
     from sklearn.preprocessing import normalize
     from torch.nn.functional import cross_entropy, dropout
@@ -91,31 +127,59 @@ def gcn(W, X, y, known, epochs=200):
         values = torch.tensor(matrix.data, dtype=torch.float32) if values is None else values
         return torch.sparse_csr_tensor(*parts, values, matrix.shape)
 
-    torch.manual_seed(0)
+    torch.manual_seed(seed)
     X = normalize(X)
     A, words = tensor(normalized(W + sparse.eye_array(len(y)))), tensor(X).values()
     first, second = GCNConv(X.shape[1], 64, normalize=False), GCNConv(64, int(y.max()) + 1, normalize=False)
     groups = [{"params": first.parameters(), "weight_decay": 5e-4}, {"params": second.parameters()}]
     optimizer, truth = torch.optim.Adam(groups, lr=0.01), torch.tensor(y[known])
 
+    def layer(conv, rows):
+        return conv(rows, A) if kind == "gcn" else conv.lin(rows) + conv.bias
+
     def forward(training):
-        hidden = first(tensor(X, dropout(words, 0.5, training)), A).relu()
-        return second(dropout(hidden, 0.5, training), A)
+        hidden = layer(first, tensor(X, dropout(words, 0.5, training))).relu()
+        own = out = layer(second, dropout(hidden, 0.5, training))
+        for _ in range(10 if kind == "appnp" else 0):
+            out = 0.9 * (A @ out) + 0.1 * own
+        return out
 
     for _ in range(epochs):
         optimizer.zero_grad()
         cross_entropy(forward(True)[known], truth).backward()
         optimizer.step()
-    return forward(False).argmax(dim=1).numpy()
+    return forward(False).softmax(dim=1).detach().numpy()
 
 
-def netmf(W, Y, known, window=10, dimensions=128):
-    """Exact NetMF, in single precision, and one logistic regression a class. Returns the scores."""
-    from scipy.sparse.linalg import svds
-    from sklearn.linear_model import LogisticRegression
+def correct_and_smooth(W, X, y, known):
+    import torch
+    from torch_geometric.nn import CorrectAndSmooth
+
+    post, edges = CorrectAndSmooth(50, 0.8, 50, 0.8), torch.tensor(np.array(W.tocoo().coords), dtype=torch.long)
+    given = torch.eye(int(y.max()) + 1)[y[known]], torch.tensor(known), edges
+    return post.smooth(post.correct(torch.tensor(neural("mlp", W, X, y, known)), *given), *given).numpy()
+
+
+def diffusion(W, y, known):
+    from sknetwork.classification import DiffusionClassifier
+
+    labels = np.full(len(y), -1)
+    labels[known] = y[known]
+    return DiffusionClassifier().fit_predict(sparse.csr_matrix(W), labels)
+
+
+def one_vs_rest(model, X, Y, known):
+    """The scores of one copy of a linear model for each class."""
     from sklearn.multiclass import OneVsRestClassifier
 
-    degree, L = W.sum(axis=1).astype(np.float32), normalized(W).astype(np.float32)
+    return OneVsRestClassifier(model).fit(X[known], Y[known]).decision_function(X)
+
+
+def netmf(W, window=10, dimensions=128):
+    """The embedding of exact NetMF, in single precision."""
+    from scipy.sparse.linalg import svds
+
+    degree, L = np.maximum(W.sum(axis=1), 1).astype(np.float32), normalized(W).astype(np.float32)
     M = np.empty(W.shape, np.float32)
     # A band of columns at a time stays in the cache, which is faster than whole dense powers.
     for start in range(0, len(M), 256):
@@ -126,6 +190,4 @@ def netmf(W, Y, known, window=10, dimensions=128):
         scale = np.outer(degree[start : start + 256], degree) ** -0.5 * (degree.sum() / window)
         M[start : start + 256] = np.log(np.maximum(total.T * scale, 1))
     U, s, _ = svds(sparse.csr_array(M), dimensions, return_singular_vectors="u", rng=0)
-    embedding = U * np.sqrt(s)
-    model = OneVsRestClassifier(LogisticRegression(max_iter=1000)).fit(embedding[known], Y[known])
-    return model.predict_proba(embedding)
+    return U * np.sqrt(s)
