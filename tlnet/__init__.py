@@ -31,7 +31,7 @@ _HOMES = {
     "suggest": "auto.suggest",
     "Prior": "classifiers.baselines",
     "Random": "classifiers.baselines",
-    "AutoClassifier": "classifiers.auto",
+    "AutoClassifier": "auto.model",
 }
 _PACKAGES = ("memo", "io", "datasets", "structure", "evaluation", "review", "classifiers", "plots", "report")
 __all__ = list(_HOMES)

@@ -2,26 +2,16 @@
 
 import pickle
 
-import matplotlib.pyplot as plt
 import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
-from scipy.optimize import minimize
-from scipy.special import log_softmax
 
 import tlnet
 from tlnet import AutoClassifier, Network, memo
-from tlnet.classifiers.auto import ridge as ridge_module
-from tlnet.classifiers.auto.blend import fit_weights
-from tlnet.classifiers.auto.folds import Folds
-from tlnet.classifiers.auto.views import views
 from tlnet.datasets import generate
 from tlnet.evaluation.metrics import calibration_error, score
-from tlnet.structure import embedding
-from tlnet.structure.products import multiply
-from tlnet.structure.scaling import scale_features
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -43,89 +33,6 @@ def declared(network):
 
 def shuffled(network):
     return network.with_labels(np.random.default_rng(0).permutation(network.labels))
-
-
-# The mathematics
-
-
-@pytest.mark.parametrize("make_folds", [Folds.cross_validation, lambda net, rng: Folds.rehearsal(net, 8, rng)])
-@pytest.mark.parametrize("is_sparse", [False, True])
-def test_ridge_equals_one_dense_fit_for_each_copy(make_folds, is_sparse, monkeypatch):
-    monkeypatch.setattr(ridge_module, "N_STEPS", 40)
-    rng, net = np.random.default_rng(0), generate(60, n_classes=3).keep_labels(range(25))
-    X = sparse.random_array((60, 30), density=0.3, rng=rng, format="csr", dtype=np.float32)
-    Z, folds = X.toarray() - X.mean(axis=0), make_folds(net, rng)
-    expected = np.empty((60, *folds.share.shape))
-    for f, shown in enumerate(folds.shown.T):
-        A, Y = Z[folds.rows[shown]], net.indicator[folds.rows[shown]].astype(float)
-        gram = A.T @ A + ridge_module.PENALTY * np.eye(30)
-        expected[:, f] = Z @ np.linalg.solve(gram, A.T @ (Y - Y.mean(axis=0)))
-    found = ridge_module.ridge(X if is_sparse else Z, folds)
-    np.testing.assert_allclose(found, folds.of_nodes(expected), atol=1e-4)
-
-
-def test_weights_and_evidence_match_a_general_optimiser_and_an_integral():
-    rng = np.random.default_rng(0)
-    Y = np.eye(3)[rng.integers(3, size=80)]
-    X = rng.normal(size=(3, 80, 3)) + np.array([1.0, 0.5, -1.0])[:, None, None] * Y
-    mean, covariance = np.full(3, 0.5), 0.2 * np.eye(3) + 0.1
-
-    def loss(w, k=3):
-        away = w - mean[:k]
-        fit = np.vdot(Y, log_softmax(np.tensordot(w, X[:k], 1), axis=1))
-        return away @ np.linalg.solve(covariance[:k, :k], away) / 2 - fit
-
-    w, _ = fit_weights(X, Y, mean, covariance, np.zeros(3))
-    np.testing.assert_allclose(w, minimize(loss, mean, bounds=[(0, None)] * 3).x, atol=5e-3)
-    assert w[2] == 0
-
-    grid = np.linspace(0, 3, 600)
-    area = np.trapezoid([np.exp(-loss(np.array([x]), 1)) for x in grid], grid)
-    _, log_evidence = fit_weights(X[:1], Y, mean[:1], covariance[:1, :1], np.zeros(1))
-    assert log_evidence == pytest.approx(np.log(area / np.sqrt(2 * np.pi * covariance[0, 0])), abs=0.02)
-
-
-def test_multiply_matches_scipy():
-    rng = np.random.default_rng(0)
-    A, X = sparse.random_array((40, 30), density=0.2, rng=rng, format="csr"), rng.normal(size=(30, 2, 5))
-    np.testing.assert_allclose(multiply(A, X), np.tensordot(A.toarray(), X, 1), atol=1e-5)
-
-
-@pytest.mark.parametrize("sign", [1, -1])
-def test_positions_hold_the_extreme_eigenvector(sign):
-    links = [[0.3, 0.02], [0.02, 0.3]][::sign]
-    W = Network.from_networkx(nx.stochastic_block_model([50, 50], links, seed=0)).adjacency
-    degree = W.sum(axis=1) + 0.15 * W.sum() / 100
-    values, vectors = np.linalg.eigh(sign * W.toarray() / np.sqrt(np.outer(degree, degree)))
-    found = embedding.positions(W, 8, np.random.default_rng(0), sign)[:, -1]
-    assert abs(found @ vectors[:, -1]) == pytest.approx(values[-1], rel=1e-3)
-
-
-def test_topics_hold_the_first_principal_component():
-    X = scale_features(papers(0, topical=0.7).features)
-    first = np.linalg.svd(X.toarray() - X.mean(axis=0), compute_uv=False)[0]
-    found = embedding.topics(X, 20, np.random.default_rng(0))
-    assert np.linalg.norm(found[:, 0]) == pytest.approx(first, rel=0.01)
-
-
-def test_gaussian_map_with_every_landmark_is_the_kernel():
-    Z = np.random.default_rng(0).normal(size=(30, 3)).astype(np.float32)
-    F = embedding.gaussian_map(Z, 30, np.random.default_rng(0))
-    np.testing.assert_allclose(F @ F.T, np.exp(-((Z[:, None] - Z) ** 2).sum(axis=2)), atol=0.011)
-
-
-def test_a_held_out_nodes_label_does_not_reach_its_own_views():
-    truth = papers(0)
-    labels = truth.labels.copy()
-    labels[0] = (labels[0] + 1) % 4
-    rows = np.arange(40)
-    hides = np.column_stack([rows == 0, rows == 0])
-    first, second = (
-        views(net, Folds(net, rows, ~hides, hides & [False, True]), 0) for net in (truth, truth.with_labels(labels))
-    )
-    assert len(first) == 13
-    for name in first:
-        np.testing.assert_array_equal(first[name][-1], second[name][-1], err_msg=name)
 
 
 # The promises
@@ -250,68 +157,6 @@ def test_nodes_known_to_have_no_label_teach_it_to_give_none():
     assert (predicted == truth.labels).all(axis=1).mean() > 0.9
 
 
-# Transfer
-
-
-def test_a_sources_model_helps_only_if_declared_and_rightly_labelled():
-    truth, source = declared(papers(0)), papers(1, 600)
-    alone = accuracy(truth, 0.02)
-    assert accuracy(truth, 0.02, declared(source)) > alone + 0.15
-    assert accuracy(truth, 0.02, declared(source.keep_labels(range(200)))) > alone + 0.1
-    assert accuracy(truth, 0.02, declared(shuffled(source))) == pytest.approx(alone, abs=0.05)
-    undeclared = AutoClassifier().fit(truth.keep_labels(range(6)), source=source)
-    assert not undeclared.weights_.index.str.contains(":").any()
-
-
-def test_named_features_and_classes_match_in_any_order_and_in_part():
-    words = np.array([f"{a}{b}" for a in "abcdefghijklmnop" for b in "abcdefghij"])
-    names = np.array(["art", "law", "maths", "physics"])
-
-    def named(net, columns, classes):
-        return Network(
-            net.adjacency,
-            names[net.labels],
-            net.features[:, columns],
-            feature_names=words[columns],
-            classes=classes,
-        )
-
-    truth = named(papers(0), np.arange(160), names)
-    source = named(papers(1, 600), np.random.default_rng(0).permutation(160)[:120], names[::-1])
-    # One known node: three of the four classes can only come from the source.
-    model = AutoClassifier().fit(truth.keep_labels([0]), source=source)
-    assert model.sources_.loc["source", ["shared features", "shared classes"]].tolist() == [120, 4]
-    assert (model.predict() == truth.labels).mean() > 0.8
-
-
-def test_a_like_source_with_other_words_supplies_the_weights():
-    truth = generate(600, 1800, 5, n_features=300, topical=0.05, homophily=0.9, random_state=0)
-    source = generate(600, 1800, 3, n_features=200, topical=0.05, homophily=0.9, random_state=1)
-    helped = accuracy(truth, 0.015, source, 10)
-    assert helped > accuracy(truth, 0.015, None, 10) + 0.01
-    assert helped > accuracy(truth, 0.015, shuffled(source), 10) + 0.01
-
-
-def test_an_unlike_source_does_no_harm_and_an_unlabelled_one_nothing():
-    truth, source = papers(0, homophily=0, topical=0.5), papers(1, homophily=0.95)
-    alone = accuracy(truth, 0.05)
-    assert accuracy(truth, 0.05, source) > alone - 0.01
-    assert accuracy(truth, 0.05, source.keep_labels([])) == alone
-
-
-def test_the_explanation_tells_a_good_source_from_a_misleading_one():
-    good = declared(papers(1, 600))
-    sources = {"good": good, "<wrong>": declared(good.with_labels((good.labels + 1) % 4))}
-    model = AutoClassifier().fit(declared(papers(0)).keep_labels(range(12)), source=sources)
-    table = model.explain()
-    assert model.sources_.trust["good"] > 0.8 and model.sources_.trust["<wrong>"] < 0.1
-    assert table.share.sum() == pytest.approx(1) and table.index[0].startswith("good: ")
-    assert "&lt;wrong&gt;: self-trained" in model._repr_html_()
-    fig = tlnet.plots.explanation(model)
-    assert [bar.get_width() for bar in fig.axes[0].patches] == pytest.approx(table.share.tolist())
-    plt.close(fig)
-
-
 # Real networks, against the best peers in benchmarks/reference
 
 
@@ -326,7 +171,3 @@ def test_calibration_on_citeseer(real):
     truth = real("citeseer")
     shown, scored = next(tlnet.RandomSplits(0.1).split(truth))
     assert calibration_error(AutoClassifier().fit(truth.keep_labels(truth.nodes[shown])), truth, scored) < 0.05
-
-
-def test_transfer_between_citation_networks_beats_cdne(real):
-    assert accuracy(real("dblpv7"), 0.01, real("citationv1"), 2) > 0.7456

@@ -1,0 +1,89 @@
+"""What a network's own labels say: its views, their blend and the second stage, put together."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import softmax
+from scipy.stats import rankdata
+
+from tlnet.auto.blend import blend, examples, fit_weights, weighted_sum
+from tlnet.auto.folds import Folds
+from tlnet.auto.stacking import second_stage
+from tlnet.auto.verdict import Verdict
+from tlnet.auto.views import views
+from tlnet.network import Network
+
+# Multi-label chances are divided by this power of each class's share, or rare classes are hardly ever chosen.
+RARE_CLASS_LIFT = 0.3
+
+
+@dataclass(frozen=True)
+class Ensemble:
+    """A verdict, and how it came about.
+
+    Attributes
+    ----------
+    views : DataFrame by view, as `AutoClassifier.explain` gives it
+    parts : (views, nodes, classes) terms whose sum has the chances as its softmax
+    """
+
+    network: Network
+    verdict: Verdict
+    views: pd.DataFrame
+    parts: np.ndarray
+
+    def terms(self, node: int) -> pd.DataFrame:
+        """One node's parts, views × classes."""
+        classes = self.network.classes
+        return pd.DataFrame(self.parts[:, node, : len(classes)].astype(float), self.views.index, classes)
+
+
+def ensemble(network: Network, seed: int = 0) -> Ensemble:
+    """Fit everything to a network with at least one known label."""
+    folds, odds = Folds(network, seed), []
+    found = {"class prior": folds.each(lambda trial: np.log(trial.prior))}
+    for view in views(network):
+        found[view.name] = view.scores(folds)
+        odds.append(view.odds)
+    weights = blend(folds, list(found.values()), odds)
+    blended = weighted_sum(list(found.values()), weights)
+
+    if stages := dict(second_stage(network, folds, blended, list(found.values())[1:], seed)):
+        guess = np.r_[1, np.full(len(stages), 0.5)]
+        X, Y = examples(folds, [blended, *stages.values()])
+        (kept, *added), _ = fit_weights(X, Y, guess, 0.2**2 * np.eye(len(X)), start=guess)
+        found, weights = found | stages, np.r_[kept * weights, added]
+    if network.multilabel:
+        weights[0] = max(weights[0] - RARE_CLASS_LIFT, 0)
+
+    possible, n_classes = folds.trials[0].share > 0, len(network.classes)
+    total = weighted_sum(list(found.values()), weights)
+    chances = total.map(lambda part: softmax(np.where(possible, part.astype(float), -np.inf), axis=1)[:, :n_classes])
+
+    parts, hits = np.empty((len(found), *total.nodes.shape), np.float16), []
+    for i, (name, scores) in enumerate(found.items()):
+        parts[i] = weights[i] * scores.nodes
+        # A stage corrects the blend, so it is judged with it.
+        alone = scores.held_out + (blended.held_out if name in stages else 0)
+        hits.append(pd.Series(np.take_along_axis(folds.truth, alone.argmax(axis=1)[:, None], 1)[:, 0] > 0).mean())
+    spread = parts[:, :: 1 + network.n_nodes // 5_000].std(axis=2, dtype=np.float32).mean(axis=1)
+    columns = {"weight": weights, "share": spread / (spread.sum() or 1), "alone": hits}
+    table = pd.DataFrame(columns, pd.Index(list(found), name="view"), dtype=float)
+    return Ensemble(network, Verdict(chances.nodes, folds.held_out, chances.held_out), table, parts)
+
+
+def likeness(network: Network, seed: int = 0) -> tuple[np.ndarray, Ensemble]:
+    """With examples of one class only: each node's rank by likeness to them, from 0 to 1, and the fit behind it.
+
+    A random sample of the other nodes stands in for the missing negatives (Elkan and Noto 2008). Some of them are
+    positive, which lowers all chances but keeps their order. Those sampled are ranked by their held-out chances.
+    """
+    positive, unknown = network.indicator.any(axis=1), np.flatnonzero(~network.known)
+    size = min(max(2_000, 5 * positive.sum()), (len(unknown) + 1) // 2)
+    sample = np.isin(range(network.n_nodes), np.random.default_rng(seed).choice(unknown, size, replace=False))
+    names = ["like the examples", "unlike them"]
+    fit = ensemble(network.with_labels(np.where(positive, *names), known=positive | sample, classes=names), seed)
+    chances = fit.verdict.chances[:, 0].copy()
+    chances[fit.verdict.rows] = fit.verdict.held_out[:, 0]
+    return rankdata(chances) / (network.n_nodes + 1), fit
