@@ -3,12 +3,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
-from sklearn.linear_model import LogisticRegression
+from scipy.special import expit
+from sklearn.metrics import log_loss
 from sklearn.metrics.pairwise import rbf_kernel
 
 from tlnet import Network
 from tlnet.auto import source_model as module
-from tlnet.auto.source_model import common_topics, kernel_ridge, ranked_roles, source_model, stack
+from tlnet.auto.source_model import calibrate, common_topics, kernel_ridge, ranked_roles, source_model
 from tlnet.datasets import generate
 from tlnet.structure.propagation import normalized_adjacency
 
@@ -30,7 +31,7 @@ def test_kernel_ridge_with_every_landmark_is_the_dense_fit_without_each_fold():
     X = F[rows] - F[rows].mean(axis=0)
 
     def dense(shown, scored):
-        w = np.linalg.solve(X[shown].T @ X[shown] + module.PENALTY * np.eye(39), X[shown].T @ Y[shown])
+        w = np.linalg.solve(X[shown].T @ X[shown] + module.PENALTY * 0.5 * np.eye(39), X[shown].T @ Y[shown])
         return (scored - scored.mean(axis=0)) @ w
 
     held_out, scores = kernel_ridge(there, here, rows, Y, fold, 0.5, rng)
@@ -45,21 +46,21 @@ def test_common_topics_lead_with_the_first_eigenvector_of_the_summed_covariances
     X = [net.features.astype(np.float32) for net in nets]
     L = [normalized_adjacency(net.adjacency) for net in nets]
     centred = [x.toarray() - x.mean(axis=0) for x in X]
-    between = [(M + M @ M).toarray() if linked else np.eye(80) for M in L]
+    between = [(M + M @ M).toarray() * (1 - np.eye(80)) if linked else np.eye(80) for M in L]
     first = np.linalg.eigh(sum(x.T @ M @ x for x, M in zip(centred, between, strict=True)))[1][:, -1]
     for T, x in zip(common_topics(X, L if linked else None, np.random.default_rng(0)), centred, strict=True):
-        assert np.abs(T[:, -1]) == pytest.approx(np.abs(x @ first), abs=1e-3)
+        assert abs(np.corrcoef(T[:, -1], x @ first)[0, 1]) == pytest.approx(1, abs=1e-5)
 
 
-def test_stacking_two_classes_is_logistic_regression_and_a_misleading_view_gets_nothing():
+def test_calibration_finds_the_true_factor_and_no_skill_in_misleading_scores():
     rng = np.random.default_rng(0)
-    y = rng.random(4000) < 0.3
-    x = y + rng.normal(size=4000)
-    view = np.column_stack([-x, x]) / 2
-    weights, bias, _ = stack(np.stack([view, -view]), np.column_stack([~y, y]).astype(float))
-    reference = LogisticRegression().fit(x[:, None], y)
-    assert weights == pytest.approx([reference.coef_.item(), 0], abs=0.02)
-    assert bias[1] - bias[0] == pytest.approx(reference.intercept_.item(), abs=0.02)
+    x = rng.normal(size=8000)
+    y = rng.random(8000) < expit(1.5 * x)
+    scores, Y = np.column_stack([-x, x]) / 2, np.column_stack([~y, y]).astype(float)
+    factor, skill = calibrate(scores, Y)
+    assert factor == pytest.approx(1.5, abs=0.1)
+    assert skill == pytest.approx(1 - log_loss(y, expit(1.5 * x)) / np.log(2), abs=0.005)
+    assert calibrate(-scores, Y)[1] == 0
 
 
 @given(st.integers(0, 1000), st.booleans())

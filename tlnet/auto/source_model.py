@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.optimize import minimize
+from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax, softmax
 from scipy.stats import rankdata
 from sklearn.metrics.pairwise import rbf_kernel
@@ -20,35 +20,41 @@ from tlnet.network import Network
 from tlnet.structure.propagation import Propagation, normalized_adjacency
 from tlnet.structure.scaling import scale_features, unit_rows
 
-N_TOPICS, N_LANDMARKS, N_FOLDS, MAX_EXAMPLES = 96, 600, 5, 20_000
-PENALTY = 4.0
-# The kernel is exp(−γ ‖zᵢ − zⱼ‖²) on rows of mean squared length one. With the broad γ it is close to linear.
+N_TOPICS, N_LANDMARKS, N_FOLDS, MAX_EXAMPLES = 128, 800, 5, 20_000
+# The kernel is exp(−γ ‖zᵢ − zⱼ‖²) on rows of mean squared length one, and close to linear with the broad γ.
 BROAD, NARROW = 0.25, 1.5
+# The ridge penalty, per unit of γ.
+PENALTY = 4.0
 # The α with which features are propagated, and the α with which the resulting chances are smoothed.
 FEATURE_ALPHA, CHANCE_ALPHA = 0.95, 0.8
-# Classes differ a little in degree in most networks, for local reasons. Roles count only past this skill.
+# Views are averaged in proportion to this power of their skill. Weights fitted jointly would favour the views that
+# look along the edges, which on the source also recognise the communities that they were trained on.
+SKILL_POWER = 2
+# In most networks the classes differ a little in degree, for local reasons. Roles count only past this skill.
 ROLE_SKILL = 0.15
 
 
 @dataclass(frozen=True)
 class SourceModel:
-    """`chances` is softmax(bias + Σ weight × view), and like each view of shape (the target's nodes, classes).
-
-    `skill` is the share of the class prior's log loss that the model removes on the source's held-out nodes.
-    """
+    """`chances` is softmax(log prior + Σ weight × view), and like each view of shape (the target's nodes, classes)."""
 
     chances: np.ndarray
     prior: np.ndarray
-    views: dict[str, np.ndarray]
-    weights: dict[str, float]
+    names: list[str]
+    views: np.ndarray
+    weights: np.ndarray
     skill: float
 
 
 class View(NamedTuple):
-    """Scores by class: of the source's examples, each from a fit that was not shown it, and of the target's nodes."""
+    """Log odds over the prior: of the source's examples, from fits not shown them, and of the target's nodes.
+
+    `skill` is the share of the prior's log loss that the former remove, or 0 if it is within two standard errors of 0.
+    """
 
     held_out: np.ndarray
     scores: np.ndarray
+    skill: float
 
 
 @once_per_labelling
@@ -56,18 +62,18 @@ def source_model(source: Network, target: Network, columns: np.ndarray, random_s
     """The model of these columns of the source's labels; None if no view predicts them."""
     examples, directed = Examples(source, target, columns, random_state), source.directed and target.directed
     role = examples.view(ranked_roles(source, directed), ranked_roles(target, directed))
-    views = ({"role": role} if examples.skill(role) > ROLE_SKILL else {}) | feature_views(examples)
+    views = ({"role": role} if role.skill > ROLE_SKILL else {}) | feature_views(examples)
     if not views:
         return None
-    weights, bias, _ = stack(np.stack([view.held_out for view in views.values()]), examples.Y)
-    scores = {name: view.scores for name, view in views.items()}
-    chances = softmax(np.tensordot(weights, np.stack(list(scores.values())), 1) + bias, axis=1)
-    named = dict(zip(views, weights.tolist(), strict=True))
-    return SourceModel(chances, examples.prior, scores, named, examples.skill(*views.values()))
+    held_out, scores, skills = map(np.array, zip(*views.values(), strict=True))
+    weights = skills**SKILL_POWER / (skills**SKILL_POWER).sum()
+    factor, skill = calibrate(np.tensordot(weights, held_out, 1), examples.Y)
+    chances = softmax(np.log(examples.prior) + np.tensordot(factor * weights, scores, 1), axis=1)
+    return SourceModel(chances, examples.prior, list(views), scores, factor * weights, skill)
 
 
 class Examples:
-    """The source's labelled nodes, as `rows`, their labels `Y` and their `fold`; and what can be learned from them."""
+    """The source's labelled nodes: their `rows`, their labels `Y` as shares, and their `fold`."""
 
     def __init__(self, source: Network, target: Network, columns: np.ndarray, random_state: int) -> None:
         self.pair, self.rng, Y = (source, target), np.random.default_rng(random_state), source.indicator[:, columns]
@@ -75,51 +81,50 @@ class Examples:
         self.Y = Y[self.rows] / Y[self.rows].sum(axis=1, keepdims=True)
         self.fold, self.prior = folds(source, N_FOLDS, random_state)[self.rows], self.Y.mean(axis=0) + 1e-9
 
-    def view(self, there: np.ndarray, here: np.ndarray, gamma: float = BROAD, smooth: bool = False) -> View:
+    def view(self, there: np.ndarray, here: np.ndarray, gamma: float = BROAD) -> View:
         """Learn the classes from a description of the source's nodes, and apply that to the target's."""
+        return self.judged(*self.scores(there, here, gamma))
+
+    def scores(self, there: np.ndarray, here: np.ndarray, gamma: float) -> tuple[np.ndarray, np.ndarray]:
+        """`kernel_ridge`'s scores, in units of their spread on the source."""
         # The lift of a rare class is small in itself, but large beside the class's share.
         lifts = (self.Y - self.prior) / np.sqrt(self.prior)
-        there, here = standardized(there), standardized(here)
-        # A description on which the target's nodes are all alike cannot tell them apart.
+        there, here = _standardized(there), _standardized(here)
+        # A description on which the target's nodes are all alike has nothing to tell.
         there, here = kernel_ridge(there * here.any(), here, self.rows, lifts, self.fold, gamma, self.rng)
-        if smooth:
-            spread = there.std() + 1e-6
-            there, here = (
-                smoothed(net, S / spread, self.prior) for net, S in zip(self.pair, (there, here), strict=True)
-            )
-        return View(there[self.rows, self.fold], here)
+        spread = there.std() + 1e-4
+        return there / spread, here / spread
 
-    def skill(self, *views: View) -> float:
-        """The share of the prior's log loss that these views remove; 0 if that is within two standard errors."""
-        gains = stack(np.stack([view.held_out for view in views]), self.Y)[2]
-        clear = gains.mean() > 1e-6 + 2 * gains.std() / np.sqrt(len(gains))
-        return float(clear * gains.mean() / -(self.prior @ np.log(self.prior)))
+    def judged(self, there: np.ndarray, here: np.ndarray) -> View:
+        """The view with these scores, calibrated on the held-out examples."""
+        factor, skill = calibrate(there[self.rows, self.fold], self.Y)
+        return View(factor * there[self.rows, self.fold], factor * here, skill)
 
 
 def feature_views(examples: Examples) -> dict[str, View]:
-    """The views of the shared features: a node's own, its neighbours', and those propagated from further away."""
+    """The views of the shared features that have skill: a node's own, and those around it."""
     pair, rng = examples.pair, examples.rng
     if not len(shared := pair[1].shared_features(pair[0])):
         return {}
     # Each network is scaled by itself, so that one may count in dollars and the other in cents.
     X = [scale_features(sparse.csr_array(net.features)[:, net.feature_names.get_indexer(shared)]) for net in pair]
     there, here = common_topics(X, None, rng)
-    own, here = examples.view(there, here), _mean_around(pair[1], here)
-    near = examples.view(_mean_around(pair[0], there), here)
-    # Averaged over the edges, even random features mark a node's place, and so its class, but in that network only.
-    if not examples.skill(own):
-        control = examples.view(_mean_around(pair[0], rng.permutation(there)), here)
-        return {"neighbours' features": near} if examples.skill(near) > 2 * examples.skill(control) + 0.02 else {}
-    if not (pair[0].n_edges and pair[1].n_edges):
-        return {"features": own}
-    T = common_topics(X, [normalized_adjacency(net.adjacency).astype(np.float32) for net in pair], rng)
-    there, here = (unit_rows(Propagation.of(net, FEATURE_ALPHA).solve(Z, 0.01)) for net, Z in zip(pair, T, strict=True))
-    return {
-        "features": own,
-        "neighbours' features": near,
-        "propagated features": examples.view(there, here, NARROW),
-        "propagated features, smoothed": examples.view(there, here, NARROW, smooth=True),
-    }
+    views = {"features": examples.view(there, here)}
+    if not views["features"].skill:
+        # Averaged along edges, even random features mark a node's community, and so its class, but in that network
+        # alone. If a node's own features tell nothing, its neighbours' must clearly beat such a control.
+        here = _mean_around(pair[1], here)
+        near, control = (examples.view(_mean_around(pair[0], Z), here) for Z in (there, rng.permutation(there)))
+        return {"neighbours' features": near} if near.skill > 2 * control.skill + ROLE_SKILL else {}
+    if all(net.n_edges for net in pair):
+        T = common_topics(X, [normalized_adjacency(net.adjacency).astype(np.float32) for net in pair], rng)
+        PT = [Propagation.of(net, FEATURE_ALPHA).solve(unit_rows(Z), 0.01) for net, Z in zip(pair, T, strict=True)]
+        scores = examples.scores(unit_rows(PT[0]), unit_rows(PT[1]), NARROW)
+        views["propagated features"] = examples.judged(*scores)
+        views["smoothed chances"] = examples.judged(
+            *(smoothed(net, S, examples.prior) for net, S in zip(pair, scores, strict=True))
+        )
+    return {name: view for name, view in views.items() if view.skill}
 
 
 def ranked_roles(network: Network, directed: bool) -> np.ndarray:
@@ -138,23 +143,26 @@ def common_topics(
 ) -> list[np.ndarray]:
     """Each network's centred features, on the leading eigenvectors of the sum of their covariances XᵀX / n.
 
-    Given the normalised adjacencies, the covariance is Xᵀ(L + L²)X / n, between nodes one and two steps apart.
-    It finds the topics that linked nodes share, and passes over words that fall at random.
+    Given the normalised adjacencies, the covariance is that between different nodes one and two steps apart:
+    XᵀMX / n, where M is L + L² without its diagonal. It finds the topics that linked nodes share, and passes over
+    words that fall at random. Each of these topics is then weighed by a root of its eigenvalue.
     """
+    returns = [M.power(2).sum(axis=1)[:, None] for M in L or []]
 
     def covariance(V: np.ndarray) -> np.ndarray:
         total = np.zeros_like(V)
         for i, features in enumerate(X):
             Z = _centred(features @ V)
-            Z = Z if L is None else _centred(L[i] @ (Z + L[i] @ Z))
+            Z = Z if L is None else _centred(L[i] @ (Z + L[i] @ Z) - returns[i] * Z)
             total += features.T @ Z / len(Z)
         return total
 
     # Subspace iteration, with a few spare vectors to speed up the last of those that are kept.
     V = rng.standard_normal((X[0].shape[1], min(X[0].shape[1], N_TOPICS + 32)), np.float32)
-    for _ in range(4):
+    for _ in range(6):
         V = np.linalg.qr(covariance(V))[0]
-    V = V @ np.linalg.eigh(V.T @ covariance(V))[1][:, -N_TOPICS:]
+    values, vectors = np.linalg.eigh(V.T @ covariance(V))
+    V = V @ (vectors if L is None else vectors * np.maximum(values, 0) ** 0.25)[:, -N_TOPICS:]
     return [_centred(features @ V) for features in X]
 
 
@@ -173,7 +181,7 @@ def kernel_ridge(
     """
     landmarks = np.vstack([Z[rng.permutation(len(Z))[: N_LANDMARKS // 2]] for Z in (there, here)])
     K = _centred(rbf_kernel(there[rows], landmarks, gamma)).astype(float)
-    penalty = PENALTY * (rbf_kernel(landmarks, gamma=gamma) + 0.01 * np.eye(len(landmarks)))
+    penalty = PENALTY * gamma * (rbf_kernel(landmarks, gamma=gamma) + 0.01 * np.eye(len(landmarks)))
     parts = [(K[fold == f], Y[fold == f]) for f in range(N_FOLDS)]
     grams, moments = np.stack([k.T @ k for k, _ in parts]), np.stack([k.T @ y for k, y in parts])
     without = np.linalg.solve(grams.sum(axis=0) - grams + penalty, moments.sum(axis=0) - moments)
@@ -195,24 +203,21 @@ def smoothed(network: Network, scores: np.ndarray, prior: np.ndarray) -> np.ndar
     return np.log(np.maximum(chances / chances.sum(axis=-1, keepdims=True), 1e-6) / prior)
 
 
-def stack(views: np.ndarray, Y: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The likeliest non-negative weights of the views and bias of the classes, and each node's gain in log chance."""
-    log_prior, n = np.log(Y.mean(axis=0)), len(views)
+def calibrate(scores: np.ndarray, Y: np.ndarray) -> tuple[float, float]:
+    """The factor that best turns held-out scores into log odds over the prior, and their skill as in `View`."""
+    prior = Y.mean(axis=0) + 1e-9
 
-    def log_chances(w: np.ndarray) -> np.ndarray:
-        return log_softmax(np.tensordot(w[:n], views, 1) + w[n:] + log_prior, axis=1)
+    def gains(factor: float) -> np.ndarray:
+        return ((log_softmax(factor * scores + np.log(prior), axis=1) - np.log(prior)) * Y).sum(axis=1)
 
-    def loss(w: np.ndarray) -> tuple[float, np.ndarray]:
-        logs = log_chances(w)
-        error = np.exp(logs) - Y
-        return w @ w / 2 - np.vdot(logs, Y), w + np.r_[np.tensordot(views, error, 2), error.sum(axis=0)]
-
-    bounds = [(0, None)] * n + [(None, None)] * Y.shape[1]
-    w = minimize(loss, np.zeros(len(bounds)), jac=True, method="L-BFGS-B", bounds=bounds).x
-    return w[:n], w[n:] + log_prior, ((log_chances(w) - log_prior) * Y).sum(axis=1)
+    # The small penalty keeps the factor finite where the scores make no mistake.
+    factor = minimize_scalar(lambda factor: factor**2 / 10 - gains(factor).sum(), bounds=(0, 20)).x
+    gain = gains(factor)
+    clear = gain.mean() > 1e-6 + 2 * gain.std() / np.sqrt(len(gain))
+    return float(factor), float(gain.mean() / -(prior @ np.log(prior))) if clear else 0.0
 
 
-def standardized(Z: np.ndarray) -> np.ndarray:
+def _standardized(Z: np.ndarray) -> np.ndarray:
     """Z with columns of mean zero, and rows of mean squared length one unless they are all alike."""
     Z = _centred(Z).astype(np.float32)
     spread = np.sqrt(np.einsum("ij,ij->i", Z, Z).mean(dtype=float))

@@ -179,14 +179,10 @@ def _view_table(target: Network, models: dict[str, tuple[SourceModel, np.ndarray
     """Each lent view's weight, its part of the scores, and how often its best class is right on the known nodes."""
     rows, known = {}, np.flatnonzero(target.indicator.any(axis=1))
     for name, (model, columns) in models.items():
-        spreads = {view: weight * model.views[view].std(axis=1).mean() for view, weight in model.weights.items()}
-        for view, scores in model.views.items():
-            hits = target.indicator[known, columns[scores[known].argmax(axis=1)]]
-            rows[f"{name}: {view}"] = (
-                weights[name] * model.weights[view],
-                weights[name] * spreads[view] / sum(spreads.values()),
-                hits.mean() if len(known) else np.nan,
-            )
+        spreads = model.weights * model.views.std(axis=2).mean(axis=1)
+        hits = target.indicator[known, columns[model.views[:, known].argmax(axis=2)]]
+        for view, weight, share, hit in zip(model.names, model.weights, _shares(spreads), hits, strict=True):
+            rows[f"{name}: {view}"] = weights[name] * weight, weights[name] * share, hit.mean() if len(hit) else np.nan
     return pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="view"), ["weight", "share", "alone"], float)
 
 
@@ -218,7 +214,7 @@ def _label_space(source: Network) -> str:
 
 def _shares(M: np.ndarray) -> np.ndarray:
     """Rows that sum to one, or to zero if they did."""
-    return M / np.maximum(M.sum(axis=1, keepdims=True), 1e-300)
+    return M / np.maximum(M.sum(axis=-1, keepdims=True), 1e-300)
 
 
 def _refusal(notes: dict[str, str]) -> ValueError:
