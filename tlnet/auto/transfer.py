@@ -63,7 +63,7 @@ def task(target: Network, sources: dict[str, Network]) -> tuple[Network, np.ndar
     if not sources:
         raise ValueError("The network has no known labels. Label at least one node, or give a labelled source.")
     priors = [
-        pd.Series(source.indicator[source.known.to_numpy()].mean(axis=0), source.classes)[classes]
+        pd.Series(source.indicator[source.known.to_numpy()].mean(axis=0), source.classes).reindex(classes)
         for source, classes in zip(sources.values(), _lent_classes(target, sources), strict=True)
         if len(classes)
     ]
