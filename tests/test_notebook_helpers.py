@@ -1,6 +1,8 @@
 import IPython.display
+import nbformat
 import numpy as np
 import pandas as pd
+import papermill
 import pytest
 
 import tlnet
@@ -51,3 +53,22 @@ def test_differences_are_drawn_in_points_with_their_intervals(splits):
     bars = [bar[:, 1].tolist() for bar in ax.collections[0].get_segments() if len(bar)]
     assert bars == (100 * summary[["low", "high"]].dropna()).to_numpy().tolist()
     assert [label.get_text() for label in ax.get_xticklabels()] == ["10%"]
+
+
+def test_a_slider_draws_anew_when_it_is_moved(monkeypatch):
+    shown, drawn = [], []
+    monkeypatch.delenv("TLNET_HEADLESS", raising=False)
+    monkeypatch.setattr(IPython.display, "display", shown.append)
+    monkeypatch.setattr("matplotlib.pyplot.show", lambda: None)
+    plots.slider(drawn.append, "α", 0.0, 1.0, value=0.9, step=0.1)
+    shown[0].children[0].value = 0.1 + 0.2
+    assert drawn == [0.9, 0.3]
+
+
+def test_under_papermill_itself_a_slider_only_leaves_a_note(tmp_path, monkeypatch):
+    monkeypatch.delenv("TLNET_HEADLESS", raising=False)
+    monkeypatch.setenv("JUPYTER_PREFER_ENV_PATH", "1")
+    cell = nbformat.v4.new_code_cell("from tlnet import plots; plots.slider(print, 'k', 1, 8, value=3)")
+    nbformat.write(nbformat.v4.new_notebook(cells=[cell]), tmp_path / "slider.ipynb")
+    done = papermill.execute_notebook(tmp_path / "slider.ipynb", None, kernel_name="python3", language="python")
+    assert [output.text for output in done.cells[0].outputs] == ["Run this cell in JupyterLab for a slider over k.\n"]
