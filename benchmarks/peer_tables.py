@@ -61,7 +61,7 @@ def main(words):
             net, shares = tlnet.datasets.load(name), stored.loc[name].index.unique("labelled")
             results = tlnet.compare(methods(net), net, shares, 5, oracle=True, cache=False)
             cells = results.assign(dataset=name).groupby(stored.index.names)
-            fresh = (100 * cells.mean().assign(sd=cells[stored.columns[0]].std(ddof=0))[list(stored)]).round(1)
+            fresh = (100 * cells.mean().assign(sd=cells[stored.columns[0]].std())[list(stored)]).round(1)
             print(fresh.join(stored, rsuffix=", stored").to_string(), end="\n\n", flush=True)
             stored.update(fresh)
         if "--write" in words:

@@ -172,7 +172,8 @@ def one_vs_rest(model, X, Y, known):
     """The scores of one copy of a linear model for each class."""
     from sklearn.multiclass import OneVsRestClassifier
 
-    return OneVsRestClassifier(model).fit(X[known], Y[known]).decision_function(X)
+    scores = OneVsRestClassifier(model).fit(X[known], Y[known]).decision_function(X)
+    return np.where(Y[known].any(axis=0), scores, scores.min())  # scikit-learn gives an unseen class the margin 0
 
 
 def netmf(W, window=10, dimensions=128):

@@ -118,7 +118,7 @@ def test_F_counts_only_where_the_labels_support_it():
 def test_one_factorisation_serves_every_split_and_both_directions(random_network, monkeypatch):
     calls = []
     memo.clear()
-    monkeypatch.setattr(trica, "minimize_J", lambda *a, **k: calls.append(k["k"]) or minimize_J(*a, **k))
+    monkeypatch.setattr(trica, "minimize_J", lambda Ps, k, *rest: calls.append(k) or minimize_J(Ps, k, *rest))
     a, b = random_network(0), random_network(1)
     tlnet.compare({"TrICA": (tlnet.TrICA(), b)}, a, [0.2, 0.5], 3)
     tlnet.compare({"TrICA": (tlnet.TrICA(), a)}, b, 0.2, 2)

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from tlnet.classifiers.base import NetworkClassifier
 from tlnet.network import Network
-from tlnet.structure.rows import precision
+from tlnet.structure.rows import in_bands, precision
 
 DECAY = 0.99
 
@@ -41,20 +41,12 @@ class RelaxationClassifier(NetworkClassifier):
         return scores
 
 
-def starting_point(G: Network) -> tuple[sparse.csr_array, np.ndarray, np.ndarray]:
+def starting_point(G: Network) -> tuple[sparse.coo_array, np.ndarray, np.ndarray]:
     """The weights w / z, where z makes each node's sum to one; the scores at the start; the known nodes."""
     W, dtype = G.adjacency, precision(G.indicator.size)
     z = np.repeat(W.sum(axis=1), np.diff(W.indptr))
     shares = sparse.csr_array(((W.data / z).astype(dtype), W.indices, W.indptr), W.shape)
-    return shares, G.indicator.astype(dtype), np.flatnonzero(G.known)
-
-
-def relaxed(P: np.ndarray, vote: np.ndarray, beta: float) -> np.ndarray:
-    """β · vote + (1 − β) · P, written over the vote."""
-    vote -= P
-    vote *= beta
-    vote += P
-    return vote
+    return in_bands(shares), G.indicator.astype(dtype), np.flatnonzero(G.known)
 
 
 def converged(P: np.ndarray, previous: np.ndarray, tol: float) -> bool:

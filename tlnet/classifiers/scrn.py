@@ -6,10 +6,10 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from tlnet.classifiers.relaxation import DECAY, RelaxationClassifier, converged, relaxed, starting_point
+from tlnet.classifiers.relaxation import DECAY, RelaxationClassifier, converged, starting_point
 from tlnet.classifiers.social import social_features_for
 from tlnet.network import Network
-from tlnet.structure.rows import intersection, normalized
+from tlnet.structure.rows import intersection, normalized, towards
 from tlnet.structure.scaling import unit_rows
 
 
@@ -29,7 +29,7 @@ def scrn(G: Network, model: "SCRN") -> Iterator[np.ndarray]:
     yield P
     for _ in range(model.max_iter):  # 4
         vote = normalized(P_CP * (W @ P))  # 4a: estimate the class probabilities, by slide 12
-        previous, P = P, normalized(relaxed(P, vote, beta))  # 4b: update them by relaxation labelling
+        previous, P = P, normalized(towards(vote, P, beta))  # 4b: update them to β · vote + (1 − β) · P
         P[known], beta = previous[known], DECAY * beta
         yield P
         if converged(P, previous, model.tol):

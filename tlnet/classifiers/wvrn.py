@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from tlnet.classifiers.relaxation import DECAY, RelaxationClassifier, converged, relaxed, starting_point
+from tlnet.classifiers.relaxation import DECAY, RelaxationClassifier, converged, starting_point
 from tlnet.network import Network
+from tlnet.structure.rows import towards
 
 
 def wvrn(G: Network, max_iter: int, tol: float) -> Iterator[np.ndarray]:
@@ -15,7 +16,7 @@ def wvrn(G: Network, max_iter: int, tol: float) -> Iterator[np.ndarray]:
     yield P
     for _ in range(max_iter):
         vote = W @ P  # the weighted mean of the neighbours' scores
-        previous, P = P, relaxed(P, vote, beta)
+        previous, P = P, towards(vote, P, beta)  # β · vote + (1 − β) · P
         P[known], beta = previous[known], DECAY * beta
         yield P
         if converged(P, previous, tol):

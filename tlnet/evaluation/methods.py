@@ -116,7 +116,8 @@ class OnFeatures(_Wrapped):
         if self.are_probabilities_ or hasattr(model, "decision_function"):
             scores = model.predict_proba(X) if self.are_probabilities_ else model.decision_function(X)
             scores = np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
-            # A class that no known node has gets the lowest score.
-            self.scores_ = np.full(target.indicator.shape, min(scores.min(), 0.0))
+            self.scores_ = np.zeros(target.indicator.shape)
             self.scores_[:, columns] = scores
+            # A class that no known node has gets the lowest score, which for margins is not zero.
+            self.scores_[:, ~target.indicator.any(axis=0)] = min(scores.min(), 0.0)
         return self

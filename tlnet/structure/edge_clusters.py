@@ -60,7 +60,8 @@ def edge_k_means(
         raise ValueError(f"n_clusters must be a whole number, at least 1, not {n_clusters!r}.")
     # Represent each edge by its two ends: E is nodes × edges.
     u, v = _edges(network.adjacency)
-    E = (_one_hot(u, network.n_nodes) + _one_hot(v, network.n_nodes)).T.tocsr()
+    ends, starts = np.column_stack([u, v]).ravel(), np.arange(0, 2 * len(u) + 1, 2, dtype=np.int32)
+    E = sparse.csc_array((np.ones(len(ends), bool), ends, starts), shape=(network.n_nodes, len(u))).tocsr()
     k = max(1, min(int(n_clusters), len(u)))
 
     # k-means. The cluster of an edge that no cluster has reached yet is −1.
@@ -68,16 +69,16 @@ def edge_k_means(
     seeds = _seeds(u, v, k, np.random.default_rng(random_state))
     cluster[seeds] = np.arange(len(seeds))
     for _ in range(max_iter):
-        centroids = _unit_columns(E @ _one_hot(cluster, k))
+        centroids = _unit_columns(_count(E, cluster, k))
         previous, cluster = cluster, _nearest(u, v, centroids.indptr, centroids.indices, centroids.data, k)
         if np.count_nonzero(cluster != previous) <= SETTLED * len(u):
             break
     if (left := np.flatnonzero(cluster < 0)).size:
         _place_the_rest(u, v, cluster, left, k)
-    _pool_outliers(u, v, cluster, E @ _one_hot(cluster, k))
+    _pool_outliers(u, v, cluster, _count(E, cluster, k))
 
     # Count each node's edges in each cluster.
-    return u, v, cluster, E @ _one_hot(cluster, k)
+    return u, v, cluster, _count(E, cluster, k)
 
 
 def _edges(W: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
@@ -87,11 +88,11 @@ def _edges(W: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
     return rows[owned], columns[owned]
 
 
-def _one_hot(columns: np.ndarray, width: int) -> sparse.csr_array:
-    """A row for each of `columns`, with a one there; a row of zeros for −1."""
-    filled = (columns >= 0).astype(np.float32)
-    starts = np.arange(len(columns) + 1, dtype=np.int32)
-    return sparse.csr_array((filled, np.maximum(columns, 0), starts), shape=(len(columns), width))
+def _count(E: sparse.csr_array, cluster: np.ndarray, k: int) -> sparse.csr_array:
+    """Nodes × clusters: E with the columns of each cluster's edges added up."""
+    columns = cluster.take(E.indices)
+    repeated = sparse.csr_array((np.float32(columns >= 0), np.maximum(columns, 0), E.indptr), (E.shape[0], k))
+    return repeated @ sparse.eye_array(k, dtype=np.float32, format="csr")  # adds up repeats without sorting them
 
 
 def _unit_columns(X: sparse.csr_array) -> sparse.csr_array:

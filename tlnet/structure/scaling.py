@@ -41,8 +41,8 @@ def scale_features(X: sparse.csr_array, idf: bool = True) -> sparse.csr_array:
     [0, 1, 2, 3, 4]
     """
     X = sparse.csr_array(X, dtype=float)
-    (n, d), columns, measured = X.shape, X.indices, measurements(X)
-    filled, varies = np.bincount(columns, minlength=d), _varies(X)
+    (n, d), columns, (filled, varies) = X.shape, X.indices, _profile(X)
+    measured = measurements(X) if varies.any() else varies
     # A column with one value, whatever that is, says yes or no.
     data = np.where(varies[columns], np.sign(X.data) * np.log1p(np.abs(X.data)), np.log(2))
     rarity = 1 + np.log((1 + n) / (1 + filled)) if idf else 1
@@ -62,7 +62,7 @@ def measurements(X: sparse.csr_array) -> np.ndarray:
     Their non-zero values vary. If most of a column is zero, it must also be one of few such columns, or stand out
     from the vocabulary beside it by values of another order of size.
     """
-    filled, varies = np.bincount(X.indices, minlength=X.shape[1]), _varies(X)
+    filled, varies = _profile(X)
     mostly_zero = varies & (filled <= X.shape[0] / 2)
     if mostly_zero.sum() <= MAX_AMOUNTS:
         return varies
@@ -71,11 +71,12 @@ def measurements(X: sparse.csr_array) -> np.ndarray:
     return (varies & ~mostly_zero) | (stands_out & (stands_out.sum() <= MAX_AMOUNTS))
 
 
-def _varies(X: sparse.csr_array) -> np.ndarray:
-    """Which columns have more than one non-zero value."""
+def _profile(X: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
+    """Each column's number of non-zero values, and whether these differ."""
     some = np.zeros(X.shape[1])
     some[X.indices] = X.data
-    return np.bincount(X.indices, X.data != some[X.indices], X.shape[1]) > 0
+    filled, unusual = (np.bincount(c, minlength=len(some)) for c in (X.indices, X.indices[X.data != some[X.indices]]))
+    return filled, unusual > 0
 
 
 def _z_scores(x: np.ndarray) -> np.ndarray:
