@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.special import log_softmax
 
 from tlnet import Network
-from tlnet.auto.transfer import CREDIT, advise, task, trust
+from tlnet.auto.transfer import CREDIT, WORTH, advise, task, trust
 from tlnet.auto.verdict import Verdict
 from tlnet.datasets import generate
 
@@ -35,9 +35,9 @@ def test_trust_is_the_best_on_a_grid(seed, n):
 
     def objective(t):
         pool = np.exp(own) ** (1 - t) * np.exp(lent) ** t
-        return CREDIT * t + np.log((pool * Y).sum(axis=1) / pool.sum(axis=1)).sum()
+        return CREDIT * np.sqrt(max(n, 1) / 3) * t + np.log((pool * Y).sum(axis=1) / pool.sum(axis=1)).sum()
 
-    assert trust(own, lent, Y) == pytest.approx(max(np.linspace(0, 1, 201), key=objective), abs=0.005)
+    assert trust(own, lent, Y) == pytest.approx(max(np.linspace(0, WORTH / (WORTH + n), 201), key=objective), abs=0.005)
 
 
 @pytest.mark.parametrize("labels_per_node", [1, 1.5])
@@ -75,6 +75,6 @@ def test_labels_expose_a_misleading_source_which_then_changes_nothing():
     wrong, own = relabelled(good, (good.labels + 1) % 4), unsure(target)
     assert advise(target, {"wrong": wrong}, own).verdict is own
     both = advise(target, {"wrong": wrong, "good": good}, own)
-    assert both.sources.trust.tolist() == [0, 1]
+    assert both.sources.trust.tolist() == [0, pytest.approx(WORTH / (WORTH + 12), abs=0.001)]
     assert both.verdict.chances == pytest.approx(advise(target, {"good": good}, own).verdict.chances)
     assert both.views.share.sum() + both.kept == pytest.approx(1)

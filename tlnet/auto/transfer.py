@@ -1,7 +1,7 @@
 """The second stage of `AutoClassifier`: the sources' models, pooled with the target's own as far as they are trusted.
 
 With the target's own chances p and a source's q, the pooled chances are proportional to p^(1 − t) q^t. The trust t
-is the one that best predicts the target's held-out labels, given a head start of `CREDIT` × t in log likelihood.
+is the one that best predicts the target's held-out labels, given a head start for the source; see `trust`.
 """
 
 from dataclasses import dataclass
@@ -11,16 +11,16 @@ import pandas as pd
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax, softmax
 
-from tlnet.auto.source_model import MAX_EXAMPLES, SourceModel, common_topics, source_model
+from tlnet.auto.source_model import SourceModel, common_topics, source_model
 from tlnet.auto.verdict import Verdict
 from tlnet.memo import once
 from tlnet.network import Network
 from tlnet.structure.scaling import scaled_features
 
-# Before any target label is seen, full trust is e^CREDIT times as likely as none.
-CREDIT = 3.0
+# The source's head start in log likelihood, per root of the labels a class; and the most labels that it is worth.
+CREDIT, WORTH = 2.0, 400
 # The source's class shares count as this many target labels a class.
-SHARE_LABELS = 5
+SHARE_LABELS = 10
 # The differences in `profile` that each divide the likeness of two networks by e.
 PROFILE_SCALES = np.array([1.0, 0.5, 0.2])
 
@@ -108,21 +108,23 @@ def advise(target: Network, sources: dict[str, Network], own: Verdict | None, se
 
 
 def trust(own: np.ndarray, lent: np.ndarray, Y: np.ndarray) -> float:
-    """The t in [0, 1] that maximises CREDIT × t + the log likelihood of Y under own^(1 − t) lent^t, normalised.
+    """The t that maximises the log likelihood of Y under own^(1 − t) lent^t, normalised, plus CREDIT √(n / K) t.
 
-    `own` and `lent` are log chances, (nodes, classes) like the labels Y. The objective is concave in t.
+    `own` and `lent` are log chances of n nodes and K classes, like the labels Y. The objective is concave. The credit
+    covers the luck of n labels, which flatters the model that was chosen with them. t is at most WORTH / (WORTH + n).
 
     Examples
     --------
-    >>> unsure, sure, Y = np.log([[0.5, 0.5]] * 10), np.log([[0.9, 0.1]] * 10), np.array([[1, 0]] * 10)
+    >>> unsure, sure, Y = np.log([[0.5, 0.5]] * 100), np.log([[0.9, 0.1]] * 100), np.array([[1, 0]] * 100)
     >>> trust(unsure, sure, Y), trust(unsure, sure, 1 - Y), trust(unsure[:0], sure[:0], Y[:0])
-    (1.0, 0.0, 1.0)
+    (0.8, 0.0, 1.0)
     """
+    n, K = Y.shape
 
     def loss(t: float) -> float:
-        return -CREDIT * t - float(np.vdot(log_softmax((1 - t) * own + t * lent, axis=1), Y))
+        return -np.vdot(log_softmax((1 - t) * own + t * lent, axis=1), Y) - CREDIT * np.sqrt(max(n, 1) / K) * t
 
-    return round(float(minimize_scalar(loss, bounds=(0, 1), options={"xatol": 1e-4}).x), 3)
+    return round(float(minimize_scalar(loss, bounds=(0, WORTH / (WORTH + n))).x), 3)
 
 
 def likeness(source: Network, target: Network, seed: int) -> float:
@@ -150,29 +152,37 @@ def _pooled(
     target: Network, own: Verdict, models: dict[str, tuple[SourceModel, np.ndarray]]
 ) -> tuple[Verdict, pd.Series]:
     """Each source is pooled with `own` by its trust, and the pools are averaged in proportion to the trusts."""
-    n, counts = target.n_nodes, _shares(target.indicator).sum(axis=0)
+    n, n_known = target.n_nodes, target.indicator.any(axis=1).sum()
     Y, chances = _shares(target.indicator[own.rows]), np.vstack([own.chances, own.held_out])
     # n labels cannot rule a class out, so one part in n + 1 of each node's chance is spread evenly.
-    floor = 1 / (counts.sum() + 1) if counts.any() else 1e-12
-    p = (1 - floor) * _shares(chances) + floor / len(counts)
-    # A held-out node's own label must not count towards the class shares by which it is judged.
-    counts = counts - np.vstack([np.zeros_like(own.chances), Y])
+    floor = 1 / (n_known + 1) if n_known else 1e-12
+    p = (1 - floor) * _shares(chances) + floor / len(target.classes)
     trusts, change = {}, np.zeros_like(p)
     for name, (model, columns) in models.items():
-        shares = 1 + counts[:, columns] / (SHARE_LABELS * len(columns) * model.prior)
         q = p.copy()
         # The source divides the chance of the classes that it knows, and is silent on the others.
-        q[:, columns] = p[:, columns].sum(axis=1, keepdims=True) * _shares(
-            shares * (np.vstack([model.chances, model.chances[own.rows]]) + 1e-4)
+        q[:, columns] = p[:, columns].sum(axis=1, keepdims=True) * _rebalanced(
+            model.chances, target.indicator[:, columns], own.rows
         )
-        checked = slice(None, None, 1 + len(Y) // MAX_EXAMPLES)
-        trusts[name] = trust(np.log(p[n:][checked]), np.log(q[n:][checked]), Y[checked])
+        trusts[name] = trust(np.log(p[n:]), np.log(q[n:]), Y)
         change += trusts[name] ** 2 * np.log(q / p)
     if not (total := sum(trusts.values())):
         return own, pd.Series(trusts)
     # In a multi-label network, whatever the own chances leave for "no label" stays so.
     pooled = softmax(np.log(p) + change / total, axis=1) * chances.sum(axis=1, keepdims=True)
     return Verdict(pooled[:n], own.rows, pooled[n:]), pd.Series(trusts)
+
+
+def _rebalanced(chances: np.ndarray, labels: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """A source's chances of all nodes and then of the held-out `rows`, moved towards the target's class balance.
+
+    Each class is scaled by how many known nodes have it over how many the source expects to. A held-out node is left
+    out of the counts by which it is judged.
+    """
+    counts = np.stack([_shares(labels), chances * labels.any(axis=1, keepdims=True)])
+    totals = SHARE_LABELS + counts.sum(axis=1, keepdims=True)
+    found, expected = np.concatenate([np.broadcast_to(totals, counts.shape), totals - counts[:, rows]], axis=1)
+    return _shares(found / expected * (np.vstack([chances, chances[rows]]) + 1e-4))
 
 
 def _view_table(target: Network, models: dict[str, tuple[SourceModel, np.ndarray]], weights: pd.Series) -> pd.DataFrame:
