@@ -31,5 +31,5 @@ def _headless() -> bool:
     """Whether a program runs the notebook. papermill and nbval tell the kernel that nobody is there to type."""
     from IPython import get_ipython
 
-    request = getattr(get_ipython(), "get_parent", dict)()
+    request: dict[str, Any] = getattr(get_ipython(), "get_parent", dict)()
     return bool(os.environ.get("TLNET_HEADLESS")) or request.get("content", {}).get("allow_stdin") is False
