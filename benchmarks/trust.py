@@ -18,8 +18,8 @@ from sklearn.exceptions import ConvergenceWarning
 import tlnet
 from tlnet.evaluation import calibration_error, score
 
-# The constants of tlnet.review and of suggest were chosen on the first group of networks only.
-DEVELOPMENT = ["cora", "citeseer", "attack", "photo", "webkb", "tolokers", "dblpv7"]
+# No constant of tlnet.review or of suggest was chosen on the second group.
+DEVELOPMENT = ["cora", "citeseer", "attack", "photo", "webkb", "tolokers", "dblpv7", "airports-europe"]
 UNSEEN = ["chameleon", "airports-usa", "twitch-engb", "minesweeper", "texas", "acmv9", "ppi"]
 METHODS = ["AutoClassifier", "LabelSpreading", "WvRN", "ICA", "EdgeCluster"]
 N_LABELS = 200

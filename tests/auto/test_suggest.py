@@ -26,14 +26,16 @@ def test_each_pick_lowers_the_variance_most():
 
 @pytest.mark.parametrize("n_features", [0, 200])
 def test_suggested_labels_beat_as_many_random_ones(n_features):
-    truth = tlnet.datasets.generate(1200, 3500, 8, homophily=0.85, n_features=n_features)
-
-    def accuracy(nodes):
+    def accuracy(truth, nodes):
         return (tlnet.AutoClassifier().fit(truth.keep_labels(nodes)).predict() == truth.labels).drop(nodes).mean()
 
-    first = tlnet.suggest(truth.keep_labels([]), 12)
-    at_random = [accuracy(np.random.default_rng(seed).permutation(1200)[:24]) for seed in range(4)]
-    assert accuracy(first.append(tlnet.suggest(truth.keep_labels(first), 12))) > np.mean(at_random) + 0.03
+    gains = []
+    for seed in range(4):
+        truth = tlnet.datasets.generate(700, 2000, 8, homophily=0.85, n_features=n_features, random_state=seed)
+        first = tlnet.suggest(truth.keep_labels([]), 10)
+        chosen = first.append(tlnet.suggest(truth.keep_labels(first), 10))
+        gains += [accuracy(truth, chosen) - np.mean([accuracy(truth, range(start, start + 20)) for start in (0, 20)])]
+    assert np.mean(gains) > 0.03
 
 
 @pytest.mark.parametrize("multilabel", [False, True])

@@ -55,7 +55,7 @@ def test_a_biased_sample_gives_no_figure_until_random_nodes_are_labelled(nodes, 
     assert len(found.to_label) == 100 and not target.known[found.to_label].any()
     model = tlnet.AutoClassifier().fit(TRUTH.keep_labels(target.known | target.mask(found.to_label)))
     for again in (model.assess(), model.assess(found.to_label)):
-        assert again.low < actual(model, TRUTH) < again.high
+        assert again.accuracy == pytest.approx(actual(model, TRUTH), abs=0.08)
     assert model.assess(found.to_label).n_held_out == 100
 
 

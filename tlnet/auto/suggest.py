@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-import tlnet
+from tlnet.auto.model import AutoClassifier
 from tlnet.network import Network
 from tlnet.review.profiles import profiles
 from tlnet.structure.scaling import unit_rows
 from tlnet.threads import one_thread
 
 # The picks are made among this many random unknown nodes, and this many at a time.
-POOL, BATCH = 1_500, 150
+POOL, BATCH = 2_500, 250
 # How fast the likeness of two nodes falls with the cosine of their profiles, and the variance of a label's noise.
 SHARPNESS, NOISE = 2.0, 0.3
 
@@ -30,7 +30,8 @@ def suggest(target: Network, n: int = 20, *, random_state: Any = 0, model: Any =
 
     Examples
     --------
-    >>> truth = tlnet.datasets.generate(300, n_classes=3, homophily=0.95)
+    >>> from tlnet.datasets import generate
+    >>> truth = generate(300, n_classes=3, homophily=0.95)
     >>> first = suggest(truth.keep_labels([]), 9)
     >>> truth.labels[first].nunique()
     3
@@ -60,7 +61,7 @@ def suggest(target: Network, n: int = 20, *, random_state: Any = 0, model: Any =
 def _doubt(target: Network, model: Any) -> np.ndarray:
     """How much each node matters: most where two answers are about as likely. All alike until two classes are known."""
     if model is None and target.indicator.any(axis=0).sum() > 1:
-        model = tlnet.AutoClassifier().fit(target)
+        model = AutoClassifier().fit(target)
     if model is None or model.positives_only_:
         return np.ones(target.n_nodes)
     proba = model.predict_proba().to_numpy()
