@@ -141,3 +141,25 @@ def test_an_edge_list_keeps_the_largest_weight_of_a_pair():
 
 def test_the_display_escapes_names():
     assert "<b>" not in Network(PATH, name="<b>", cleaned=["<b>"])._repr_html_()
+
+
+@pytest.mark.parametrize("mark", [-1, "-1"])
+def test_minus_one_among_text_labels_is_asked_about(mark):
+    W, labels = np.ones((3, 3)), ["red", mark, "blue"]
+    with pytest.raises(ValueError, match="minus_one"):
+        Network(W, labels)
+    assert [Network(W, labels, minus_one=meaning).known.sum() for meaning in ("unknown", "class")] == [2, 3]
+
+
+def test_labels_that_mostly_occur_once_are_refused_unless_listed_as_classes():
+    W, notes = np.zeros((300, 300)), [f"note {n}" for n in range(300)]
+    with pytest.raises(ValueError, match="free text"):
+        Network(W, notes)
+    assert len(Network(W, notes, classes=notes).classes) == 300
+
+
+@pytest.mark.parametrize(("labels", "kind"), [([3, None, 5], "i"), ([True, None, False], "b")])
+def test_known_labels_keep_their_type_beside_unknown_ones(labels, kind):
+    net = Network(np.ones((3, 3)), labels)
+    assert np.asarray(net.labels[net.known]).dtype.kind == kind
+    assert net.with_labels(net.labels).labels.equals(net.labels) and net.labels.isna().tolist() == [False, True, False]

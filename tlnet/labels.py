@@ -11,7 +11,9 @@ from scipy import sparse
 
 from tlnet.matrices import by_node
 
-MAX_CELLS = 1_000_000_000
+# The classifiers hold several arrays of floats of this size, and must do so in 8 GB.
+MAX_CELLS = 100_000_000
+MINUS_ONE = [-1, "-1", "-1.0", "−1"]
 COLLECTIONS = (set, frozenset, list, tuple, np.ndarray)
 
 
@@ -68,6 +70,11 @@ def _is_matrix(rows: list[Any]) -> bool:
     )
 
 
+def too_varied(n_classes: int, n_labels: int) -> bool:
+    """Whether hundreds of labels mostly occur once, as names, free text and measurements do."""
+    return n_classes > max(200, n_labels / 2)
+
+
 def _check_cells(n_nodes: int, n_classes: int) -> None:
     if n_nodes * n_classes > MAX_CELLS:
         raise ValueError(
@@ -100,8 +107,8 @@ def _from_values(values: pd.Series, known: np.ndarray | None, classes: Any, minu
     if known is not None:
         values = values[known[values.index]]
     if minus_one == "unknown":
-        values = values[values != -1]
-        classes = None if classes is None else [name for name in classes if name != -1]
+        values = values[~values.isin(MINUS_ONE)]
+        classes = None if classes is None else [name for name in classes if name not in MINUS_ONE]
     names = _sorted_classes(values, minus_one) if classes is None else as_index(classes)
     _check_cells(n, len(names))
     codes = names.astype(object).get_indexer(values.astype(object))
@@ -119,9 +126,14 @@ def _sorted_classes(values: pd.Series, minus_one: str | None) -> pd.Index:
     if all(isinstance(name, Real) and not isinstance(name, bool) and name % 1 == 0 for name in names):
         # A NaN for "unknown" turns a column of integers into floats.
         names = [int(name) for name in names]
-        if -1 in names and minus_one is None:
-            raise ValueError(
-                "The labels include -1, which scikit-learn uses for an unknown label but may be a class. "
-                'Say which: minus_one="unknown" or minus_one="class".'
-            )
+    if too_varied(len(names), len(values)):
+        raise ValueError(
+            f"{len(values):,} labels have {len(names):,} different values, so they look like names, free text or "
+            "measurements. Group them into classes, or list the classes in classes= if that is what they are."
+        )
+    if minus_one is None and any(name in MINUS_ONE for name in names):
+        raise ValueError(
+            "The labels include -1, which scikit-learn uses for an unknown label but may be a class. "
+            'Say which: minus_one="unknown" or minus_one="class".'
+        )
     return as_index(sorted(names, key=lambda name: (0, name) if isinstance(name, Real) else (1, str(name))))

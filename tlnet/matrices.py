@@ -1,5 +1,6 @@
 """Checking and cleaning the adjacency and the features on their way into a `Network`."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 MAX_NODES = 20_000_000
-MAX_EDGES = 100_000_000
+MAX_EDGES = 50_000_000
 
 
 def check_size(n_nodes: int, n_links: int) -> None:
@@ -60,6 +61,8 @@ def view(matrix: sparse.csr_array) -> sparse.csr_array:
 
 def clean_adjacency(matrix: Any, directed: bool = False) -> tuple[sparse.csr_array, list[str]]:
     """An adjacency without self-loops, symmetric unless `directed`, and a note for each thing changed to get there."""
+    if isinstance(matrix, EdgeList):
+        return matrix.cleaned(directed)
     W = as_csr(matrix, "adjacency")
     if W.shape[0] != W.shape[1] or W.shape[0] == 0:
         raise ValueError(f"The adjacency must be square with at least one node, not {W.shape[0]} × {W.shape[1]}.")
@@ -76,34 +79,80 @@ def clean_adjacency(matrix: Any, directed: bool = False) -> tuple[sparse.csr_arr
     return freeze(W), notes
 
 
+@dataclass
+class EdgeList:
+    """Edges from `tails` to `heads`, as node positions. `Network` takes one in place of an adjacency.
+
+    Rows that repeat a pair in one direction and differ in their weight or `details` are events, and add up.
+    Exact copies count once, and an undirected edge has the larger weight of its two directions.
+    With `repeats="sum"` every row adds to its pair, and with `repeats="max"` only the heaviest counts.
+    """
+
+    tails: np.ndarray
+    heads: np.ndarray
+    n_nodes: int
+    weights: np.ndarray | None = None
+    details: pd.DataFrame | None = None
+    repeats: str | None = None
+
+    def with_reverses(self, rows: np.ndarray) -> "EdgeList":
+        """These rows once more, each in the other direction."""
+        both = np.r_[np.arange(len(self.tails)), rows]
+        ends = np.r_[self.tails, self.heads[rows]], np.r_[self.heads, self.tails[rows]]
+        weights, details = (None if part is None else part.take(both, axis=0) for part in (self.weights, self.details))
+        return EdgeList(*ends, self.n_nodes, weights, details, self.repeats)
+
+    def cleaned(self, directed: bool) -> tuple[sparse.csr_array, list[str]]:
+        """What `clean_adjacency` returns for a matrix."""
+        check_size(self.n_nodes, len(self.tails))
+        if not self.n_nodes:
+            raise ValueError("The network has no nodes.")
+        if self.repeats not in (None, "sum", "max"):
+            raise ValueError(f'repeats must be "sum" or "max", not {self.repeats!r}.')
+        weights = np.broadcast_to(np.asarray(1 if self.weights is None else self.weights, dtype=float), len(self.tails))
+        if not (np.isfinite(weights.sum()) and (weights >= 0).all()):
+            raise ValueError("Every weight must be a finite number, zero or more. Mend or drop the other edges.")
+        loops, zeros, copies = self.tails == self.heads, weights == 0, self._copies(weights)
+        keep = ~(loops | zeros | copies)
+        ends = tuple(end.astype(np.int32, copy=False)[keep] for end in (self.tails, self.heads))
+        # Counts take half the memory of weights, and moving memory is most of the work.
+        data = np.ones(len(ends[0]), dtype=np.int32) if self.weights is None else weights[keep]
+        W = arcs = sparse.csr_array((data, ends), shape=(self.n_nodes, self.n_nodes))
+        if not directed:
+            W = arcs + arcs.T if self.repeats == "sum" else arcs.maximum(arcs.T)
+        W.data = W.data.astype(float, copy=False)
+        merged = "added up" if self.repeats == "sum" else "merged, at the larger weight"
+        counts = {
+            "self-loops dropped": loops.sum(),
+            "links of weight zero dropped": (zeros & ~loops).sum(),
+            f"repeated links {merged if self.repeats else 'merged, as exact copies'}": (copies & ~loops & ~zeros).sum(),
+            "repeated links added up": keep.sum() - arcs.nnz,
+            f"reversed links {merged}": 0 if directed else arcs.nnz - W.nnz // 2,
+        }
+        W.sum_duplicates()
+        return freeze(W), [f"{what}: {count:,}" for what, count in counts.items() if count]
+
+    def _copies(self, weights: np.ndarray) -> np.ndarray:
+        """Which rows add nothing to another row of their pair."""
+        copies = np.zeros(len(weights), dtype=bool)
+        if self.repeats != "sum":
+            pairs = self.tails.astype(np.int64) * self.n_nodes + self.heads
+            # Most pairs are listed once, and sorting finds the others far faster than hashing them all.
+            ordered = np.sort(pairs)
+            rows = np.flatnonzero(pd.Series(pairs, copy=False).isin(ordered[1:][ordered[1:] == ordered[:-1]]))
+            rows = rows[np.argsort(-weights[rows], kind="stable")]
+            compared = [pairs[rows]]
+            if self.repeats is None:
+                compared += [weights[rows], *(cells.array[rows] for _, cells in pd.DataFrame(self.details).items())]
+            copies[rows] = pd.DataFrame(dict(enumerate(compared))).duplicated()
+        return copies
+
+
 def adjacency_from_edges(
     first: np.ndarray, second: np.ndarray, n_nodes: int, weights: np.ndarray | None = None
 ) -> tuple[sparse.csr_array, list[str]]:
-    """The adjacency of an edge list given as node positions, and notes on what was cleaned.
-
-    A pair listed several times, in either direction, is one edge with the largest of its weights.
-    """
-    check_size(n_nodes, len(first))
-    low, high = np.minimum(first, second).astype(np.int64), np.maximum(first, second)
-    pairs = (low * n_nodes + high)[keep := low != high]
-    if weights is not None:
-        weights = np.asarray(weights, dtype=float)[keep]
-        if not (np.isfinite(weights) & (weights >= 0)).all():
-            raise ValueError("Every weight must be a number, zero or more. Mend or drop the other edges.")
-        order = np.argsort(pairs)
-        pairs, weights = pairs[order], weights[order]
-    else:
-        pairs.sort()
-    starts = np.flatnonzero(np.diff(pairs, prepend=-1))
-    data = np.ones(len(starts)) if weights is None else np.maximum.reduceat(weights, starts)
-    rows, columns = (part.astype(np.int32) for part in np.divmod(pairs[starts], max(n_nodes, 1)))
-    upper = sparse.csr_array((data, (rows, columns)), shape=(n_nodes, n_nodes))
-    counts = {
-        "self-loops dropped": len(keep) - len(pairs),
-        "repeated or reversed links merged, at the largest weight": len(pairs) - len(starts),
-        "edges of weight zero dropped": np.count_nonzero(data == 0),
-    }
-    return upper + upper.T, [f"{what}: {count:,}" for what, count in counts.items() if count]
+    """The symmetric adjacency of an `EdgeList` in which a pair has the largest of its weights, and the notes."""
+    return EdgeList(first, second, n_nodes, weights, repeats="max").cleaned(directed=False)
 
 
 def by_node(table: pd.Series | pd.DataFrame, nodes: pd.Index, what: str) -> pd.Series | pd.DataFrame:

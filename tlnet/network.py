@@ -65,7 +65,7 @@ class Network:
         The nodes whose labels count, where that is not simply those that have one.
     classes, feature_names : the names of the label and feature columns
     minus_one : "unknown" or "class"
-        What −1 means among integer labels; there is no safe guess.
+        What −1 means among the labels; there is no safe guess.
     feature_space, label_space : str
         Networks that declare the same space share their features (or classes) even if these are numbered.
     name : str
@@ -123,9 +123,16 @@ class Network:
         label: str | None = None,
         features: Iterable[str] | None = None,
         weight: str | None = "weight",
+        *,
+        directed: bool | None = None,
+        repeats: str | None = None,
         **options: Any,
     ) -> Self:
-        """A network from any networkx graph; `label` and the numeric `features` name node attributes."""
+        """A network from any networkx graph; `label` and the numeric `features` name node attributes.
+
+        A directed graph keeps its arcs unless `directed=False`. Parallel edges add up where their attributes
+        differ and count once where they do not, unless `repeats` is "sum" or "max".
+        """
         nodes = as_index(graph)
         position = {node: i for i, node in enumerate(graph)}
         edges = [(position[u], position[v], data.get(weight)) for u, v, data in graph.edges(data=True)]
@@ -137,14 +144,25 @@ class Network:
                 f"The edge {nodes[u]!r} – {nodes[v]!r} has the weight {w!r}. "
                 "Give every edge a weight of zero or more, or pass weight=None to ignore them all."
             )
-        adjacency, notes = matrices.adjacency_from_edges(table.u.to_numpy(), table.v.to_numpy(), len(nodes), weights)
+        details = None
+        if graph.is_multigraph():
+            details = pd.DataFrame([{**data, weight: 0} for *_, data in graph.edges(data=True)], dtype=object).map(str)
+        repeats = repeats or ("max" if weight is None else None)
+        adjacency: Any = matrices.EdgeList(
+            table.u.to_numpy(), table.v.to_numpy(), len(nodes), weights, details, repeats
+        )
+        directed, notes = graph.is_directed() if directed is None else directed, []
+        if graph.is_directed() and not directed:
+            notes = ["the graph's direction ignored"]
+        elif directed and not graph.is_directed():
+            adjacency, notes = adjacency.cleaned(directed=False)
         attributes = pd.DataFrame([data for _, data in graph.nodes(data=True)], index=nodes, dtype=object)
         columns = [features] if isinstance(features, str) else list(features or [])
         for wanted in [*columns, label]:
             if wanted is not None and wanted not in attributes:
                 raise ValueError(f"No node has the attribute {wanted!r}; they have {list(attributes)}.")
         labels = None if label is None else attributes[label]
-        options = {"name": graph.name or None, "cleaned": notes, **options}
+        options = {"name": graph.name or None, "cleaned": notes, "directed": directed, **options}
         return cls(adjacency, labels, attributes[columns] if columns else None, nodes, **options)
 
     @property
@@ -202,7 +220,11 @@ class Network:
         if not len(self.classes):
             return pd.Series(None, self.nodes, dtype=object, name="label")
         labels = pd.Series(self.classes.take(self.indicator.argmax(axis=1)), self.nodes, name="label")
-        return labels if self._labels.known.all() else labels.astype(object).where(self._labels.known, None)
+        if self._labels.known.all():
+            return labels
+        # pandas' nullable types keep the known labels numbers, which scikit-learn needs them to be.
+        nullable = {"i": "Int64", "b": "boolean"}.get(labels.dtype.kind, "object")
+        return labels.astype(nullable).where(self._labels.known, None)
 
     @property
     def cleaned(self) -> tuple[str, ...]:

@@ -20,7 +20,9 @@ def server(tmp_path, monkeypatch):
         def do_GET(self):
             served.requests.append(self.path)
             body = FILES[self.path[1:]]
-            self.send_response(404 if served.fault == "missing" else 200)
+            self.send_response(
+                503 if len(served.requests) <= served.busy else 404 if served.fault == "missing" else 200
+            )
             self.send_header("Content-Length", len(body) - 3 * (served.fault == "short"))
             self.end_headers()
             self.wfile.write(
@@ -31,7 +33,7 @@ def server(tmp_path, monkeypatch):
             pass
 
     served = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    served.requests, served.fault = [], None
+    served.requests, served.fault, served.busy = [], None, 0
     rows = [
         (
             "texas",
@@ -44,6 +46,7 @@ def server(tmp_path, monkeypatch):
     ]
     pd.DataFrame(rows, columns=download.catalog().columns).to_csv(tmp_path / "catalog.csv", index=False)
     monkeypatch.setattr(download, "CATALOG", tmp_path / "catalog.csv")
+    monkeypatch.setattr(download, "WAITS", (0, 0))
     monkeypatch.setenv("TLNET_DOWNLOADS", str(tmp_path / "downloads"))
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     monkeypatch.delenv("TLNET_DATA", raising=False)
@@ -70,6 +73,28 @@ def test_a_bad_download_is_refused_and_not_kept(server, tmp_path, fault, why):
     with pytest.raises(DataUnavailable, match=why):
         tlnet.datasets.load("texas")
     assert not list((tmp_path / "downloads/texas").iterdir())
+
+
+def test_a_busy_server_is_tried_again_but_not_for_ever(server):
+    server.busy = 5
+    with pytest.raises(DataUnavailable, match="503"):
+        tlnet.datasets.load("texas")
+    assert len(server.requests) == 3
+    assert tlnet.datasets.load("texas").n_edges == 1 and len(server.requests) == 7
+
+
+def test_a_missing_file_is_not_tried_again_and_the_message_offers_stand_ins(server):
+    server.fault = "missing"
+    with pytest.raises(DataUnavailable, match="synthetic-papers") as raised:
+        tlnet.datasets.load("texas")
+    assert len(server.requests) == 1
+    assert raised.value._render_traceback_() == [f"DataUnavailable: {raised.value}"]
+
+
+def test_fetched_files_are_as_readable_as_any_new_file(server, tmp_path):
+    (tmp_path / "plain").touch()
+    modes = {path.stat().st_mode & 0o044 for path in download.fetch("texas", tmp_path / "stick")}
+    assert modes == {(tmp_path / "plain").stat().st_mode & 0o044}
 
 
 def test_fetch_makes_a_folder_for_tlnet_data_which_is_checked_too(server, tmp_path, monkeypatch):

@@ -61,3 +61,8 @@ def test_snowball_uses_up_a_component_before_it_starts_another(n_nodes, seed):
 def test_snowball_cannot_take_more_nodes_than_there_are():
     with pytest.raises(ValueError, match="from 1 to 80"):
         tlnet.snowball(tlnet.datasets.generate(80), 81)
+
+
+def test_one_huge_group_is_refused():
+    with pytest.raises(InputError, match="14,000 members"):
+        tlnet.from_affiliations(pd.DataFrame({"member": range(14_000), "group": "all"}))

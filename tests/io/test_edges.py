@@ -1,6 +1,8 @@
 import csv
 import gzip
 
+import networkx as nx
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -21,7 +23,7 @@ NUMBERED = {"1 2": 1, "2 3": 1, "1 3": 1}
         "from|to\rann|bo\rbo|cy\rcy|ann\r",
         "  ann   bo \nbo\tcy\n cy ann # closes the loop\n",
         "# Directed graph: a, b, c\n# FromNodeId\tToNodeId\nann\tbo\nbo\tcy\n% note\ncy\tann\n",
-        "#source,target\nann,bo\n#ann,dee\nbo,cy\ncy,ann\n",
+        "#source,target\nann,bo\nbo,cy\ncy,ann\n",
         "#my own edge list\nann bo\nbo cy\ncy ann\n",
         "Who knows whom\n\nann,bo\nbo,cy\ncy,ann\n",
         "Links from spring to summer\nsource target\nann bo\nbo cy\ncy ann\n",
@@ -111,6 +113,7 @@ def test_a_first_edge_is_not_taken_for_a_header(read, edges_of, text, edge):
         ("a,b,1,5\nb,c,2,7\n", "weight=3", {"weight": 4}, 2),
         ('source,target,weight\na,b,"1,200"\nb,c,3\n', "row 2.*decimal=", {"decimal": "."}, 2),
         ("ann knows bo\nbo likes cy\ncy knows ann\n", "ends=", {"ends": "1,3"}, 3),
+        ("#source,target\nann,bo\n#ann,dee\nbo,cy\n", "comments=True", {"comments": True}, 2),
         ("0,3,4\n1,4,5\n2,5,1\n3,1,2\n4,2,3\n", "ends=", {"ends": [2, 3]}, 5),
         ("p,q,from,to\na,b,2019,2020\nb,c,2019,2021\n", "period", {"ends": "p,q"}, 2),
     ],
@@ -193,7 +196,95 @@ def test_any_edge_list_comes_back_as_written(tmp_path_factory, edges_of, rows, s
     path = tmp_path_factory.getbasetemp() / "written.csv"
     with path.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file, delimiter=separator, quoting=quoting).writerows([("source", "target", "weight"), *rows])
-    expected = {" ".join(sorted((u, v))): w for u, v, w in sorted(rows, key=lambda row: row[2]) if u != v}
+    arcs = {(u, v): sum(row[2] for row in set(rows) if row[:2] == (u, v)) for u, v, _ in rows if u != v}
+    expected = {" ".join(sorted(arc)): max(w, arcs.get(arc[::-1], 0)) for arc, w in arcs.items()}
     net = tlnet.read_network(path)
     assert edges_of(net) == expected
     assert set(net.nodes) == {node for row in rows for node in row[:2]}
+
+
+@pytest.mark.parametrize(
+    ("text", "ends"),
+    [
+        ("20 1 2\n20 2 3\n40 1 3\n60 1 2\n", "2,3"),
+        ("1700000000 10 901\n1700000020 11 902\n1700000040 12 901\n", "2,3"),
+        ("2024-01-31,ann,bo\n2024-02-01,bo,cy\n2024-02-02,dee,eve\n", "2,3"),
+        ("31220 1558 1567 3B 3B\n31220 1560 1570 3B 3A\n31240 1567 1560 3B 3B\n", "2,3"),
+        ("1 0.5 2\n3 0.25 4\n5 1.5 6\n", "1,3"),
+        ("ann likes tea\nbo likes jam\ncy hates ale\n", "1,3"),
+        ("ticket,buyer,seller\nt1,ann,bo\nt2,bo,cy\nt3,cy,ann\n", "buyer,seller"),
+    ],
+)
+def test_a_time_a_number_or_a_relation_is_never_taken_for_an_end(read, text, ends):
+    with pytest.raises(InputError, match="ends="):
+        read(text)
+    assert read(text, ends=ends, weight=False).n_edges == 3
+
+
+@pytest.mark.parametrize("header", ["t,i,j", "date,user1,user2", "type,head,tail", "weight,from,to"])
+def test_a_header_that_names_the_other_column_needs_no_question(read, edges_of, header):
+    assert edges_of(read(f"{header}\n1,1,2\n1,2,3\n1,3,1\n")) == NUMBERED
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_headerless_pairs_with_a_weight_need_no_question(read, seed):
+    graph = nx.gnm_random_graph(n := [10, 15, 60, 400][seed % 4], [2, 1, 3][seed % 3] * n, seed)
+    weights = np.random.default_rng(seed).integers(1, 6, len(graph.edges))
+    net = read("".join(f"{u} {v} {weight}\n" for (u, v), weight in zip(graph.edges, weights, strict=True)))
+    assert net.adjacency.sum() == 2 * weights.sum()
+
+
+@pytest.mark.parametrize("header", ["userId,movieId", "student,course", "Author ID,Paper ID"])
+def test_two_kinds_of_thing_with_the_same_numbers_are_asked_about(read, labels_of, header):
+    with pytest.raises(InputError, match="bipartite=True"):
+        read(text := f"{header}\n1,2\n2,3\n")
+    net = read(text, "id,label\n2,x\n", bipartite=True)
+    assert (net.n_nodes, read(text, bipartite=False).n_nodes, labels_of(net)) == (4, 3, {"2": "x"})
+    assert read(f"{header}\n1,12\n2,13\n").n_nodes == 4
+
+
+@pytest.mark.parametrize(
+    ("options", "weights"),
+    [({}, [3, 1]), ({"repeats": "sum"}, [5, 2]), ({"repeats": "max"}, [1, 1]), ({"weight": False}, [1, 1])],
+)
+def test_events_add_up_and_copies_do_not(read, edges_of, options, weights):
+    text = ",from,to,day\n0,a,b,1\n1,a,b,2\n2,a,b,3\n3,a,b,3\n4,b,a,1\n5,b,c,1\n6,c,b,1\n"
+    assert edges_of(read(text, **options)) == dict(zip(["a b", "b c"], weights, strict=True))
+
+
+def test_a_table_keeps_its_arcs_when_told_to(read):
+    assert read("to,from\nb,a\n", directed=True).arcs.toarray().tolist() == [[0, 1], [0, 0]]
+    assert "direction ignored" in read("to,from\nb,a\n").summary()["cleaned"]
+
+
+def test_a_row_that_could_be_data_is_not_dropped(read):
+    with pytest.raises(InputError, match=r"row 1.*above the header"):
+        read("ann,bo\nsource,target\nbo,cy\n")
+    assert read("node1,node2\nnode2,node3\n").n_edges == 2
+    assert read("source,target,weight\na,b,1\nb,c,2\ntotal,a,3\n").n_edges == 3
+
+
+def test_an_adjacency_list_is_refused_before_it_is_padded(read):
+    with pytest.raises(InputError, match=r"row 3.*5,000 cells.*adjlist"):
+        read("1 2\n2 3\n" + " ".join(map(str, range(5000))) + "\n3 4\n")
+
+
+def test_the_note_names_the_encoding_that_was_chosen(read):
+    net = read("source,target\nŁódź,Kraków\nKraków,Gdańsk\nPoznań,Wrocław\n".encode("cp1250"))
+    assert "Łódź" in net.nodes and "read as cp1250" in net.summary()["cleaned"]
+
+
+@pytest.mark.parametrize("encoding", ["windows-1250", "latin2", "utf-16-le", "UTF16", "mac_latin2", "utf-7"])
+def test_an_encoding_may_be_for_one_file_of_the_two(read, labels_of, encoding):
+    edges, nodes = "from,to\nŁódź,a\n", "id,label\nŁódź,żółty\n"
+    for pair in ((edges.encode(encoding), nodes), (edges, nodes.encode(encoding))):
+        assert labels_of(read(*pair, encoding=encoding)) == {"Łódź": "żółty"}
+    assert labels_of(read(edges.encode(encoding), "id,label\na,x\n", encoding=encoding)) == {"a": "x"}
+
+
+def test_a_missing_file_is_given_with_its_full_place_and_without_the_stack(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(FileNotFoundError) as raised:
+        tlnet.read_network("nowhere.csv")
+    (shown,) = raised.value._render_traceback_()
+    assert str(tmp_path / "nowhere.csv") in shown and isinstance(raised.value, InputError)

@@ -1,4 +1,3 @@
-import numpy as np
 import pandas as pd
 import pytest
 
@@ -130,12 +129,12 @@ def frame(net):
 
 
 def test_numeric_categorical_and_text_features(read):
-    nodes = "id;t;size;zip;title\na;x;1.000,5;01;red fox\nb;y;3.000,5;02;red hen\nc;;n/a;01;\n"
+    nodes = "id;t;size;zip;title\na;x;1.000,5;01;red fox\nb;y;3.000,5;02;red red hen\nc;;n/a;01;\n"
     X = frame(read(EDGES, nodes, label="t", features="size, zip, title"))
     assert X.columns.tolist() == ["size", "zip=01", "zip=02", "title=fox", "title=hen", "title=red"]
-    assert X["size"].tolist() == pytest.approx([0, 1, 0.5, 0.5])
+    assert X["size"].tolist() == [1000.5, 3000.5, 2000.5, 2000.5]
     assert X["zip=01"].tolist() == [1, 0, 1, 0]
-    assert np.linalg.norm(X.filter(like="title"), axis=1) == pytest.approx([1, 1, 0, 0])
+    assert X.filter(like="title").to_numpy().tolist() == [[1, 0, 1], [0, 1, 2], [0, 0, 0], [0, 0, 0]]
 
 
 def test_only_named_columns_are_features_and_a_pattern_skips_the_label_s_copies(read):
@@ -148,4 +147,57 @@ def test_only_named_columns_are_features_and_a_pattern_skips_the_label_s_copies(
 def test_a_feature_table_is_matched_by_id(read, write):
     table = write("features.tsv", "id\tT\tn\nd\tq\t4\nb\tq\t2\na\tr\t0\nc\tr\t3\n")
     X = frame(read(EDGES, "id,t\na,x\nb,y\n", label="t", feature_table=table))
-    assert X.to_dict() == {"n": {"a": 0, "b": 0.5, "c": 0.75, "d": 1}}
+    assert X.to_dict() == {"n": {"a": 0, "b": 2, "c": 3, "d": 4}}
+
+
+def test_free_text_is_no_label(read):
+    rows = "".join(f'{n},"note {n}, written on day {n + 1}"\n' for n in range(300))
+    with pytest.raises(InputError, match="free text"):
+        read(NUMBERED, f"id,t\n{rows}", label="t")
+    assert not read(NUMBERED, f"id,t\n{rows.replace(', ', ' ')}").known.any()
+
+
+def test_names_to_show_are_no_labels(read):
+    assert not read(EDGES, "Id,Label\na,Ann\nb,Bo\nc,Cy\nd,Dee\n").known.any()
+
+
+@pytest.mark.parametrize(
+    ("edges", "nodes", "labels"),
+    [
+        (NUMBERED, "label\nx\n\ny\nx\n", {"0": "x", "2": "y", "3": "x"}),
+        ("1 2\n2 3\n", "x\ny\nx\n", {"1": "x", "2": "y", "3": "x"}),
+        ("0 1\n", "1\n0\n1\n", {"0": "1", "1": "0", "2": "1"}),
+        ("0 1\n1 2\n", "big cat\nsmall dog\nbig cat\n", {"0": "big cat", "1": "small dog", "2": "big cat"}),
+        ("0 1\n1 2\n", "\nx\ny\n", None),
+        (NUMBERED, "topic\nx\ny\nx\ny\n", None),
+        (NUMBERED, "x\ny\nx\n", None),
+        (EDGES, "x\ny\nx\ny\n", None),
+    ],
+)
+def test_one_label_a_line_must_fit_the_nodes(read, labels_of, edges, nodes, labels):
+    if labels:
+        assert labels_of(read(edges, nodes)) == labels
+    else:
+        with pytest.raises(InputError, match="column of ids"):
+            read(edges, nodes)
+
+
+@pytest.mark.parametrize(
+    ("cells", "features", "rows"),
+    [
+        (["[0.5, -1]", "[2, 1e1]"], "f", [[0.5, -1], [2, 10]]),
+        (["0 2 0", "1 0 0"], "f", [[0, 2, 0], [1, 0, 0]]),
+        (["3,10,7", "10", "7,3,3"], "f", [[1, 1, 1], [0, 0, 1]]),
+        (["['red fox']", "['hen', 'red fox']"], "f", [[0, 1], [1, 1]]),
+        (["[3, 9]", "[4, 9]"], "f:set", [[1, 0, 1], [0, 1, 1]]),
+        (["[3, 9]", "[4, 9]"], "f", "f:vector"),
+        (["1,0,1", "0,1,1", "0,0,1,1"], "f", "row 4.*3 numbers"),
+    ],
+)
+def test_several_features_in_one_cell(read, cells, features, rows):
+    nodes = "id\tf\n" + "".join(f"{node}\t{cell}\n" for node, cell in zip("abc", cells, strict=False))
+    if isinstance(rows, str):
+        with pytest.raises(InputError, match=rows):
+            read(EDGES, nodes, features=features)
+    else:
+        assert read(EDGES, nodes, features=features).features[:2].toarray().tolist() == rows

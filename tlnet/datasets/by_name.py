@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tlnet.datasets.real import READERS, load
 from tlnet.datasets.synthetic import BUILT_IN, generate
-from tlnet.io.files import InputError, read_text, reading
+from tlnet.io.files import InputError, open_file, reading
 from tlnet.io.read import read_network
 from tlnet.io.sources import USUAL_NAMES
 from tlnet.network import Network
@@ -18,7 +18,7 @@ FILES = {
     "nodes": USUAL_NAMES["nodes"],
     "feature_table": USUAL_NAMES["features"],
 }
-WHOLE_NETWORKS = (".cites", ".graphml", ".gml", ".gexf", ".mat", ".edgelist")
+WHOLE_NETWORKS = (".cites", ".graphml", ".gml", ".gexf", ".net", ".sif", ".mat", ".npz", ".edgelist")
 
 
 def resolve(name: str | Path | Network) -> Network:
@@ -43,19 +43,20 @@ def resolve(name: str | Path | Network) -> Network:
         return load(name)
     path = Path(name).expanduser()
     if name and path.is_dir():
-        return _from_folder(path)
+        return _from_folder(path.absolute())
     if path.is_file():
         return read_network(path, name=path.stem)
-    raise ValueError(
-        f"{str(name)!r} is neither a folder of tables nor one of these networks: {', '.join([*READERS, *BUILT_IN])}."
+    raise InputError(
+        f"{str(name)!r} is neither a folder of tables (there is nothing at {path.absolute()}) nor one of these "
+        f"networks: {', '.join([*READERS, *BUILT_IN])}."
     )
 
 
 def _from_folder(folder: Path) -> Network:
     settings = {}
     if (folder / SETTINGS).is_file():
-        with reading(folder / SETTINGS):
-            settings = tomllib.loads(read_text(folder / SETTINGS)[0])
+        with reading(SETTINGS):
+            settings = tomllib.loads(open_file(folder / SETTINGS).text())
     options = list(signature(read_network).parameters)
     if strange := [option for option in settings if option not in options]:
         raise InputError(f"{SETTINGS} sets {strange[0]!r}, which is none of the options {', '.join(options)}.")
@@ -64,7 +65,7 @@ def _from_folder(folder: Path) -> Network:
     try:
         network = read_network(**{"name": folder.resolve().name, **settings})
     except InputError as error:
-        raise InputError(f"{error} For a folder, options go in its {SETTINGS}.") from None
+        raise InputError(f"{error}\nFor a folder, options go in {folder / SETTINGS}.") from None
     if settings["nodes"] and "label" not in settings and not network.known.any():
         raise InputError(
             f"{settings['nodes'].name} has no filled column called label or class. Name the column in "

@@ -5,16 +5,17 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
-from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from tlnet.datasets.download import fetch
-from tlnet.io.linqs import parse_linqs
-from tlnet.io.matlab import read_mat
-from tlnet.matrices import adjacency_from_edges
+from tlnet.io.arrays import from_linqs
+from tlnet.io.files import open_file
+from tlnet.io.options import Options
+from tlnet.io.read import read_network
+from tlnet.matrices import EdgeList
 from tlnet.network import Network
 
 
@@ -42,19 +43,18 @@ def public_splits(name: str) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
         return [(np.flatnonzero(train), np.flatnonzero(valid), np.flatnonzero(test)) for train, valid, test in masks]
 
 
+def _read(*files: Path, space: str | None = None, **options: Any) -> Network:
+    """Files that name neither their words nor their classes share them only through a declared `space`."""
+    return read_network(*files, **options).declare(feature_space=space, label_space=space)
+
+
 def _zipped_linqs(archive: Path, name: str) -> Network:
-    with ZipFile(archive) as files:
-        content, cites = (files.read(f"{name}/{name}.{part}").decode() for part in ("content", "cites"))
-    return parse_linqs(content, cites, name=name)
-
-
-def _linqs(content: Path, cites: Path, **options: Any) -> Network:
-    return parse_linqs(content.read_text("utf-8"), cites.read_text("utf-8"), **options)
+    return read_network(f"{archive}#{name}/{name}.content", name=name)
 
 
 def _attack(content: Path, cites: Path, name: str) -> Network:
     """Fang et al. use the 645 attacks that have a link. The classes are URIs that end in #name."""
-    everything = _linqs(content, cites, name=name)
+    everything = from_linqs(open_file(content), open_file(cites), Options(name=name))
     linked = everything.subnetwork(everything.adjacency.sum(axis=1) > 0)
     return linked.with_labels(linked.labels.str.split("#").str[-1])
 
@@ -63,60 +63,40 @@ def _dblp(edges: Path, labels: Path, names: Path, name: str) -> Network:
     indicator = np.loadtxt(labels, delimiter=",")
     classes = pd.read_csv(names, sep="\t", names=["name", "column"]).sort_values("column")["name"].tolist()
     first, second = np.loadtxt(edges, dtype=int).T
-    adjacency, notes = adjacency_from_edges(first, second, len(indicator))
-    return Network(adjacency, indicator, classes=classes, name=name, cleaned=notes)
-
-
-def _platonov(path: Path, name: str) -> Network:
-    with np.load(path, allow_pickle=False) as stored:
-        labels, edges = stored["node_labels"], stored["edges"]
-        adjacency, notes = adjacency_from_edges(edges[:, 0], edges[:, 1], len(labels))
-        return Network(adjacency, labels, stored["node_features"], name=name, cleaned=notes)
+    return Network(EdgeList(first, second, len(indicator)), indicator, classes=classes, name=name)
 
 
 def _photo(archive: Path, split: Path, name: str) -> Network:
-    with ZipFile(archive) as files, np.load(files.open(files.namelist()[0]), allow_pickle=False) as stored:
-        adjacency, features = (
-            sparse.csr_array(
-                tuple(stored[f"{x}_{part}"] for part in ("data", "indices", "indptr")), stored[f"{x}_shape"]
-            )
-            for x in ("adj", "attr")
-        )
-        return Network(adjacency, stored["class_names"][stored["labels"]], features, name=name)
+    return read_network(archive, name=name)
 
 
 def _airports(edges: Path, labels: Path, name: str) -> Network:
     """The classes are the quartiles of an airport's activity, so they mean the same in each region."""
-    table = pd.read_csv(labels, sep=" ", index_col="node")
-    first, second = (table.index.get_indexer(end) for end in np.loadtxt(edges, dtype=int).T)
-    adjacency, notes = adjacency_from_edges(first, second, len(table))
-    return Network(adjacency, table["label"], nodes=table.index, name=name, cleaned=notes, label_space="airports")
+    links, table = pd.read_csv(edges, sep=" ", header=None), pd.read_csv(labels, sep=" ")
+    return read_network(links, table, name=name).declare(label_space="airports")
 
 
 def _twitch(edges: Path, users: Path, listed: Path, name: str) -> Network:
+    """Each region uses only some of the 3,170 features, which keep their numbers here."""
     mature = pd.read_csv(users, index_col="new_id")["mature"].sort_index()
     first, second = pd.read_csv(edges).to_numpy().T
-    adjacency, notes = adjacency_from_edges(first, second, len(mature))
     features = sparse.lil_array((len(mature), 3170))
     for node, columns in json.loads(listed.read_text("utf-8")).items():
         features[int(node), columns] = 1
-    return Network(adjacency, mature, features, name=name, cleaned=notes, feature_space="Twitch", label_space="Twitch")
+    links = EdgeList(first, second, len(mature))
+    return Network(links, mature, features, name=name, feature_space="Twitch", label_space="Twitch")
 
-
-# The files of the WebKB sites and of the ArnetMiner networks name no words, so sharing is declared here.
-_webkb = partial(_linqs, feature_space="WebKB", label_space="WebKB")
-_arnetminer = partial(read_mat, weighted=False, feature_space="ArnetMiner", label_space="ArnetMiner")
 
 READERS: dict[str, Callable[..., Network]] = {
     **dict.fromkeys(["cora", "citeseer"], _zipped_linqs),
-    **dict.fromkeys(["webkb", "cornell", "texas", "washington"], _webkb),
-    **dict.fromkeys(["acmv9", "citationv1", "dblpv7"], _arnetminer),
+    **dict.fromkeys(["webkb", "cornell", "texas", "washington"], partial(_read, space="WebKB")),
+    **dict.fromkeys(["acmv9", "citationv1", "dblpv7"], partial(_read, weight=False, space="ArnetMiner")),
     # The weights stored for youtube and amazon only count the directions in which a link was listed.
-    **dict.fromkeys(["youtube", "amazon", "blogcatalog", "ppi"], partial(read_mat, weighted=False)),
-    "imdb": read_mat,
+    **dict.fromkeys(["youtube", "amazon", "blogcatalog", "ppi"], partial(_read, weight=False)),
+    **dict.fromkeys(["imdb", "chameleon", "minesweeper", "tolokers"], _read),
+    "chameleon-directed": partial(_read, directed=True),
     "attack": _attack,
     "dblp": _dblp,
-    **dict.fromkeys(["chameleon", "chameleon-directed", "minesweeper", "tolokers"], _platonov),
     "photo": _photo,
     **dict.fromkeys(["airports-usa", "airports-brazil", "airports-europe"], _airports),
     **dict.fromkeys(["twitch-de", "twitch-engb"], _twitch),

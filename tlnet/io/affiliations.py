@@ -9,13 +9,15 @@ from scipy import sparse
 
 from tlnet.io.edges import Links
 from tlnet.io.files import InputError
-from tlnet.io.ids import check_ids, originals
-from tlnet.io.join import NodeOptions, join
+from tlnet.io.header import settle_node_header
+from tlnet.io.ids import check_ids, originals, positions
 from tlnet.io.label_cells import without_unknown
-from tlnet.io.nodes import is_node_header, settle_node_header
+from tlnet.io.names import is_node_header
+from tlnet.io.nodes import join, listed_ids, open_nodes
+from tlnet.io.options import Options
 from tlnet.io.sources import read_table
-from tlnet.io.table import Table, as_list
-from tlnet.matrices import MAX_EDGES
+from tlnet.io.table import TEXT, Table, as_list
+from tlnet.matrices import MAX_EDGES, EdgeList
 from tlnet.network import Network
 
 
@@ -28,7 +30,6 @@ def from_affiliations(
     weighted: bool = True,
     min_count: int = 0,
     min_degree: int = 0,
-    name: str | None = None,
     **options: Any,
 ) -> Network:
     """Link the members that share a group, as Wang and Sukthankar (2013) build their networks.
@@ -52,33 +53,26 @@ def from_affiliations(
            [2., 0., 1.],
            [1., 1., 0.]])
     """
-    settings = NodeOptions(**options)
-    node_table, wanted = settings.open(nodes), [*as_list(member), *as_list(group)]
-    table = read_table(affiliations, "affiliations", partial(is_node_header, wanted=wanted), settings.encoding)
-    settle_node_header(table, wanted, pd.Index(settings.listed_ids(node_table, table)))
+    settings = Options(**options)
+    node_table, wanted = open_nodes(nodes, settings), [*as_list(member), *as_list(group)]
+    table = read_table(affiliations, "affiliations", partial(is_node_header, wanted=wanted), settings)
+    settle_node_header(table, wanted, pd.Index(listed_ids(node_table, table)))
     table.refuse_spill()
     columns = _columns(table, member, group)
     if (nobody := table.cells[columns[0]] == "").any():
         table.note(f"rows without a member skipped: {nobody.sum():,}")
         table.keep(~nobody)
-    check_ids(table, columns[:1], table.cells[columns[0]].drop_duplicates())
+    check_ids(table, columns[:1], pd.Index(table.cells[columns[0]].unique()))
     members = _one_a_row(table, columns[0], table.cells[columns[0]])
     groups = _one_a_row(table, columns[1], without_unknown(table, columns[1], settings.unknown))
     ids = pd.Index(members.unique())
     pairs = members.to_frame("member").join(groups.rename("group"), how="inner").drop_duplicates()
     counts = pairs.member.value_counts()
     pairs = pairs[pairs.member.map(counts) >= min_count]
-    adjacency = _shared_groups(table, ids, pairs)
-    links = Links(
-        table.name,
-        ids,
-        adjacency if weighted else adjacency.sign(),
-        table.notes,
-        originals(table, columns[:1]),
-    )
-    network = join(links, node_table, settings, name)
+    edges = _shared_groups(table, ids, pairs, weighted)
+    network = join(Links(table.name, ids, edges, table.notes, originals(table, columns[:1])), node_table, settings)
 
-    texts = {value: text for text, value in links.values.items()}
+    texts = {value: text for text, value in originals(table, columns[:1]).items()}
     enough = counts.reindex([texts.get(node, node) for node in network.nodes], fill_value=0).to_numpy() >= min_count
     keep = enough & (np.diff(network.adjacency.indptr) >= min_degree)
     if keep.all():
@@ -90,7 +84,7 @@ def from_affiliations(
     part = network.subnetwork(keep)
     return Network(
         part.adjacency, part.labels, part.features, part.nodes,
-        classes=part.classes, feature_names=part.feature_names, name=name, cleaned=[*part.cleaned, *notes],
+        classes=part.classes, feature_names=part.feature_names, name=part.name, cleaned=[*part.cleaned, *notes],
     )  # fmt: skip
 
 
@@ -101,7 +95,7 @@ def _columns(table: Table, member: Any, group: Any) -> list[int]:
         for option, given in (("member", member), ("group", group))
     ]
     free = [column for column in table.columns if column not in named]
-    if len(free) > named.count(None) and any(table.names or []) and not table.heading(free[0]):
+    if len(free) > named.count(None) and table.has_header and not table.heading(free[0]):
         free = free[1:]
     if len(free) < named.count(None) or named[0] == named[1] is not None:
         table.fail("a column of members and another of groups are needed. Name them with member and group")
@@ -114,11 +108,11 @@ def _one_a_row(table: Table, column: int, cells: pd.Series) -> pd.Series:
     if not cells.str.contains("[;|]").any():
         return cells
     table.note(f"cells of {table.title(column)!r} split at ; and |")
-    parts = cells.str.split("[;|]", regex=True).explode().astype("str").str.strip()
+    parts = cells.str.split("[;|]", regex=True).explode().astype(TEXT).str.strip()
     return parts[parts != ""]
 
 
-def _shared_groups(table: Table, ids: pd.Index, pairs: pd.DataFrame) -> sparse.csr_array:
+def _shared_groups(table: Table, ids: pd.Index, pairs: pd.DataFrame, weighted: bool) -> EdgeList:
     """B Bᵀ without its diagonal, where B[i, g] says that member i is in group g."""
     codes, groups = pd.factorize(pairs.group)
     sizes = np.bincount(codes).astype(float)
@@ -127,6 +121,6 @@ def _shared_groups(table: Table, ids: pd.Index, pairs: pd.DataFrame) -> sparse.c
             f"the groups make more than tlnet's limit of {MAX_EDGES:,} edges; {groups[sizes.argmax()]!r} "
             f"alone has {sizes.max():,.0f} members. Leave out the largest groups"
         )
-    B = sparse.csr_array((np.ones(len(pairs)), (ids.get_indexer(pairs.member), codes)), (len(ids), len(groups)))
-    upper = sparse.triu(B @ B.T, k=1, format="csr")
-    return upper + upper.T
+    B = sparse.csr_array((np.ones(len(pairs)), (positions(pairs.member, ids), codes)), (len(ids), len(groups)))
+    upper = sparse.triu(B @ B.T, k=1)
+    return EdgeList(upper.row, upper.col, len(ids), upper.data if weighted else None)

@@ -1,4 +1,4 @@
-"""From a table of edges, or a matrix written as a table, to ids and an adjacency."""
+"""The roles of an edge table's columns: the two ends, the weight, and details such as a time."""
 
 import re
 from dataclasses import dataclass, field
@@ -6,138 +6,186 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
-from tlnet.io.edge_header import WEIGHT, find_ends
-from tlnet.io.ids import check_ids, originals
+from tlnet.io import names
+from tlnet.io.ids import check_ids, factorize, originals
 from tlnet.io.numbers import is_missing, mostly_numbers, read_numbers
-from tlnet.io.table import Table, counts_rows
-from tlnet.matrices import adjacency_from_edges
+from tlnet.io.options import Options
+from tlnet.io.table import TEXT, Table, all_match, counts_rows, key
+from tlnet.matrices import EdgeList
+
+# Seconds or milliseconds since 1970, or a date such as 20240131 or 2024-01-31, or a time of day.
+TIME = r"([6-9]\d{8}|1\d{9})(\d{3}|\.\d+)?|(19|20)\d\d[01]\d[0-3]\d|\d+[-/.]\d+[-/.]\d+([ T].*)?|\d+:\d\d.*"
+YEAR = r"(19|20)\d\d"
 
 
 @dataclass
 class Links:
-    """A network before it meets its node table. `ids` are text; `values` gives back ids that were not."""
+    """A network before it meets its node table. `ids` are text; `values` gives back those that were not."""
 
     name: str
     ids: pd.Index
-    adjacency: sparse.csr_array
+    edges: EdgeList
     notes: list[str] = field(default_factory=list)
     values: dict[str, Any] = field(default_factory=dict)
-    attributes: Table | None = None  # a graph file brings its own node table
+    is_arc: np.ndarray | None = None  # for each edge, whether the input declares it directed
+    attributes: Table | None = None  # a graph brings its own node table
 
 
-def read_edges(table: Table, ends: Any, weight: Any, decimal: str | None) -> Links:
+def read_edges(table: Table, options: Options) -> Links:
     """One edge a row of a table whose header is settled."""
     table.refuse_spill()
-    columns = find_ends(table, ends)
-    _skip_commented(table, *columns)
-    for column in columns:
-        table.refuse(table.cells[column] == "", column, "an end of this edge is missing. Fill it in or delete the row")
+    columns = _find_ends(table, options.ends)
     first, second = (table.cells[column] for column in columns)
-    if "." in first.iloc[0] + second.iloc[0] and _whole_numbers(first) and _whole_numbers(second):
+    # All 7, all 7.0 (pandas, after a gap) or all 7.000000000000000000e+00 (NumPy).
+    forms = (r"\d{1,18}", r"(0|[1-9]\d{0,14})\.0", r"\d\.\d{12}0{6}e\+0\d")
+    if "." in first.iloc[0] + second.iloc[0] and all(any(all_match(c, f) for f in forms) for c in (first, second)):
         table.note("ids written as floats, such as 1.0, read as whole numbers")
-        first, second = (_without_fraction(cells) for cells in (first, second))
-    codes, ids = pd.factorize(pd.concat([first, second], ignore_index=True))
+        first, second = (c.astype(float).astype(int).astype(TEXT) if "." in c.iloc[0] else c for c in (first, second))
+    codes, ids = factorize(pd.concat([first, second], ignore_index=True))
     check_ids(table, columns, ids)
-    others = [column for column in table.columns if column not in columns]
-    chosen = _weight_column(table, others, weight)
-    weights = None if chosen is None else _weights(table, chosen, decimal)
-    if unused := [column for column in others if column != chosen]:
-        table.note(f"columns not used: {table.titles(unused)}")
-    adjacency, notes = adjacency_from_edges(codes[: len(first)], codes[len(first) :], len(ids), weights)
-    return Links(table.name, ids, adjacency, table.notes + notes, originals(table, columns))
+    tails, heads = np.split(codes, 2)
+    if _are_two_kinds(table, columns, ids, tails, heads, options.bipartite):
+        prefix = f"{table.title(columns[1])}:"
+        table.note(f"ids of the second kind of node written as {prefix + second.iloc[0]!r}")
+        codes, ids = factorize(pd.concat([first, prefix + second], ignore_index=True))
+        tails, heads = np.split(codes, 2)
+    others = [c for c in table.columns if c not in columns and not (c == 0 and c in table.called(names.INDEX))]
+    is_arc = np.ones(len(first), dtype=bool) if re.match(r"% *asym\b", table.first_line) else None
+    for column in table.called("type"):  # as Gephi writes it
+        if all_match(kinds := table.cells[column].str.lower(), "(un)?directed"):
+            is_arc, others = (kinds == "directed").to_numpy(bool), [c for c in others if c != column]
+    if (
+        is_arc is None
+        and options.directed is None
+        and names.named_ends([*map(table.heading, columns)], names.DIRECTED_ENDS)
+    ):
+        table.note("direction ignored; directed=True keeps it")
+    weight = named_weight(table, others, options.weight, columns)
+    if weight is None and options.weight is not False:
+        weight = _unnamed_weight(table, [c for c in others if c > min(columns) or options.weight], options.weight)
+    edges = edge_list(table, tails, heads, len(ids), others, weight, options)
+    return Links(table.name, ids, edges, table.notes, originals(table, columns), is_arc)
 
 
-def read_square(table: Table, weight: Any, decimal: str | None) -> Links | None:
-    """The adjacency matrix that a table spells out, with or without ids along its sides, if it is one."""
-    n_rows, n_columns = table.cells.shape
-    if n_columns < 3 or n_rows not in (n_columns, n_columns - 1):
-        return None
-    cells = table.cells
-    top, body = (table.names, cells) if table.names else (cells.iloc[0].tolist(), cells.iloc[1:])
-    if n_rows == n_columns and not any(table.names or []) and mostly_numbers(cells[0].head(1)):
-        # A few edges with a weight and a time are a square of numbers too, but not a symmetric one.
-        grid = cells.to_numpy()
-        if n_rows < 6 and (grid != grid.T).any() and not cells.isin(["0", "1"]).all(axis=None):
-            return None
-        body, ids, columns = cells, pd.RangeIndex(n_rows).astype("str"), list(cells)
-    elif len(body) == n_columns - 1 and sorted(top[1:]) == sorted(body[0]) and body[0].is_unique:
-        ids, columns = pd.Index(body[0]), [top.index(name, 1) for name in body[0]]
-    else:
-        return None
-    if not all(mostly_numbers(body[column].replace("", "0")) for column in columns):
-        return None
-    table.cells = body.replace("", "0")
-    table.note("read as an adjacency matrix")
-    matrix = np.column_stack([_weights(table, column, decimal) for column in columns])
-    adjacency = sparse.csr_array(matrix != 0 if weight is False else matrix)
-    numbers = {} if table.frame is None else dict(zip(ids, range(n_rows), strict=False))
-    return Links(table.name, ids, adjacency, table.notes, numbers if 0 in columns else originals(table, [0]))
+def edge_list(
+    table: Table, tails: Any, heads: Any, n_nodes: int, others: list[int], weight: int | None, options: Options
+) -> EdgeList:
+    """The edges with their weights, and the other columns, which tell an event from a copy."""
+    if details := [column for column in others if column != weight]:
+        table.note(f"columns not used: {table.titles(details)}")
+    weights = None if weight is None else read_weights(table, weight, options.decimal)
+    repeats = options.repeats or ("max" if options.weight is False else None)
+    return EdgeList(tails, heads, n_nodes, weights, table.cells[details], repeats)
 
 
-def _whole_numbers(cells: pd.Series) -> bool:
-    """Whether a column is all 7, all 7.0 (pandas, after a gap) or all 7.000000000000000000e+00 (NumPy)."""
-    forms = (r"\d+", r"(0|[1-9]\d{0,14})\.0", r"\d\.\d{12}0{6}e\+0\d")
-    return any(cells.str.fullmatch(form).all() for form in forms)
+def _find_ends(table: Table, ends: Any) -> tuple[int, int]:
+    """The columns that the user names; else those called source and target or the like; else the first two."""
+    columns, mend = table.columns, 'Name the two columns of ids, as in ends="1,2" or ends="2,3"'
+    if ends is not None:
+        chosen = list(table.select(ends, "ends"))
+        return (chosen[0], chosen[1]) if len(chosen) == 2 else table.fail(f"an edge has two ends. {mend}", show=True)
+    if len(columns) < 2:
+        table.fail("there is one column, but an edge has two ends. Set them apart with a comma or a tab")
+    if named := names.named_ends([table.heading(column) for column in columns]):
+        first, second = (columns[at] for at in named)
+        if key(table.heading(first)) == "from" and min(named) > 1 and all_match(table.cells[first], f"{TIME}|{YEAR}|"):
+            table.fail(f"'from' and 'to' may be the ends of an edge or of a period. {mend}", show=True)
+        return first, second
+    barred = table.called(names.NEVER_AN_END) + (table.called(names.INDEX)[:1] if len(columns) > 2 else [])
+    free = [column for column in columns if column not in barred]
+    if len(free) < 2:
+        table.fail(f"by its name, {table.titles(barred)} is no end of an edge, so one is missing. {mend}", show=True)
+    if len(free) > 2 and not names.are_paired(*map(table.heading, free[:2])) and _other_ends_fit(table, free[:4]):
+        table.fail(
+            f"it is not clear which columns are the ends, and which a time, a link's number or a relation. {mend}. "
+            "If each row lists all of a node's neighbours, give the file the extension .adjlist",
+            show=True,
+        )
+    return free[0], free[1]
 
 
-def _without_fraction(cells: pd.Series) -> pd.Series:
-    return cells.astype(float).astype(int).astype("str") if "." in cells.iloc[0] else cells
+def _other_ends_fit(table: Table, columns: list[int]) -> bool:
+    """Whether the first two columns may not be the ends. The ends of edges usually have many values in common."""
+    sample = [table.cells[column].iloc[:: max(1, len(table.cells) // 50_000)] for column in columns]
+    values = [set(cells.unique().tolist()) - {""} for cells in sample]
+
+    def overlap(one: int, other: int) -> float:
+        return len(values[one] & values[other]) / max(1, len(values[one] | values[other]))
+
+    own = overlap(0, 1)
+    if not own and any(all_match(cells, TIME + r"|\d*\.\d*[1-9]") for cells in sample[:2]):
+        return True
+    for other in range(2, len(columns)):
+        shared = [len(values[end] & values[other]) for end in (0, 1)]
+        numbered = shared[1] > 2 and overlap(1, other) > own / 2 and counts_rows(table.cells[columns[0]])
+        if not mostly_numbers(sample[other]) and not all_match(sample[other], TIME):
+            doubt = max(shared) >= len(values[other]) / 2 or not (own or table.has_header)
+        elif len(values[other]) <= 10 and (own or (sample[1] == sample[other]).any()) and not numbered:
+            doubt = False  # small whole weights are ids too, by chance; as ends they would make self-loops
+        else:
+            rival = max(overlap(0, other) * (shared[0] > 10), overlap(1, other) * (len(values[0]) > 1))
+            doubt = rival > 1.4 * own + 0.05 or (rival > 0.75 and max(shared) > 20) or numbered
+        if doubt:
+            return True
+    return False
 
 
-def _skip_commented(table: Table, first: int, second: int) -> None:
-    """The row #a,b is an edge put out of use if a is a node and no edge ends in an id like #a."""
-    starts, ends = table.cells[first], table.cells[second]
-    marked = starts.str.startswith("#")
-    if first == 0 and table.separator and marked.any() and not ends.str.startswith("#").any():
-        bare = starts[marked].str[1:]
-        if marked.mean() < 0.5 and (bare.isin(starts) | bare.isin(ends)).all():
-            table.note(f"edges behind a # skipped: {marked.sum():,}")
-            table.keep(~marked)
+def _are_two_kinds(
+    table: Table, columns: tuple[int, int], ids: pd.Index, tails: np.ndarray, heads: np.ndarray, bipartite: bool | None
+) -> bool:
+    """Whether user 1 and item 1 are two nodes. It matters only if some id is in both columns."""
+    first, second = map(table.heading, columns)
+    declared = bool(re.match(r"% *bip\b", table.first_line))
+    if bipartite is not None or declared or names.name_one_kind(first, second):
+        return declared if bipartite is None else bipartite
+    both = ids[: tails.max() + 1][np.unique(heads[heads <= tails.max()])]
+    if len(both) and both.str.isdecimal().all():
+        table.fail(
+            f"{both[0]!r} is both a {first!r} and a {second!r}. Pass bipartite=True if these are two kinds of node, "
+            "each with its own numbers, or bipartite=False if it is one node",
+            show=True,
+        )
+    return False
 
 
-def _weight_column(table: Table, others: list[int], weight: Any) -> int | None:
-    """The column the user names; else one called weight or the like; else the unnamed column of numbers."""
+def named_weight(table: Table, others: list[int], weight: Any, ends: Any = ()) -> int | None:
+    """The column that the user names; else one called weight or the like, unless it is empty."""
     if weight is False:
         return None
-    if weight not in (None, True):
+    if weight is not None and weight is not True:
         column = table.column(weight, "weight")
-        return column if column in others else table.fail("an end is not a weight. Name another", column=column)
-    called = [c for pattern in ("weight", WEIGHT) for c in table.called(pattern) if c in others]
-    if called:
-        return called[0] if (table.cells[called[0]] != "").any() else None
-    candidates = [
-        column
-        for column in others
-        if (weight or not re.search(r"\D", "".join(table.names or [])))  # pandas calls columns 0, 1, 2
-        and mostly_numbers(table.cells[column])
-        and not (column == 0 and counts_rows(table.cells[0]))
-        # Seconds or milliseconds since 1970, or a date such as 20240131.
-        and not _all_match(table, column, r"([6-9]\d{8}|1\d{9})(\d{3}|\.\d+)?|(19|20)\d\d[01]\d[0-3]\d")
-    ]
-    if len(candidates) > 1 or (candidates and not weight and _all_match(table, candidates[0], r"(19|20)\d\d")):
-        table.fail(
-            f"{table.titles(candidates)} may hold weights, times or something else. Say weight="
-            f"{candidates[0] + 1} for the column of weights, or weight=False if there is none"
-        )
-    if weight and not candidates:
+        return table.fail("an end is not a weight. Name another", column=column) if column in ends else column
+    called = [column for pattern in ("weight", names.WEIGHT) for column in table.called(pattern) if column in others]
+    return called[0] if called and (table.cells[called[0]] != "").any() else None
+
+
+def _unnamed_weight(table: Table, others: list[int], required: bool | None) -> int | None:
+    """In a table without names, the one further column of numbers that are not times."""
+    if not required and re.search(r"\D", "".join(map(table.heading, table.columns))):  # pandas names them 0, 1, 2
+        return None
+    found = [c for c in others if mostly_numbers(table.cells[c]) and not all_match(table.cells[c], TIME)]
+    if required and not found:
         table.fail("no column holds weights. Leave out weight")
-    if candidates:
-        table.note(f"weights taken from {table.title(candidates[0])}")
-    return candidates[0] if candidates else None
+    if len(found) > 1 or (found and not required and _may_be_times(table.cells[found[0]])):
+        mend = f"Say weight={found[0] + 1} for the column of weights, or weight=False if there is none"
+        table.fail(f"{table.titles(found)} may hold weights, times or something else. {mend}", show=True)
+    if found:
+        table.note(f"weights taken from {table.title(found[0])}")
+    return found[0] if found else None
 
 
-def _all_match(table: Table, column: int, pattern: str) -> bool:
-    cells = table.cells[column]
-    return bool(re.fullmatch(pattern, cells.iloc[0]) and cells.str.fullmatch(pattern).all())
+def _may_be_times(cells: pd.Series) -> bool:
+    """Years, or many whole numbers that only rise."""
+    numbers = pd.to_numeric(cells.iloc[:: max(1, len(cells) // 1000)].astype(object), errors="coerce")
+    rising = numbers.is_monotonic_increasing and numbers.nunique() >= 8 and (numbers % 1 == 0).all()
+    return rising or all_match(cells, YEAR)
 
 
-def _weights(table: Table, column: int, decimal: str | None) -> np.ndarray:
-    weights = read_numbers(table, column, decimal)
-    mend = "or pass weight=False to ignore all weights"
+def read_weights(table: Table, column: int, decimal: str | None) -> np.ndarray:
+    weights, mend = read_numbers(table, column, decimal), "or pass weight=False to ignore all weights"
     if weights.isna().any():
-        table.refuse(is_missing(table.cells[column]), column, f"the weight is missing. Fill it in, {mend}")
+        table.refuse(is_missing(table.cells[column]), column, f"the weight is missing ({{}}). Fill it in, {mend}")
         table.refuse(weights.isna(), column, f"the weight {{}} is not a finite number. Correct it, {mend}")
     table.refuse(weights < 0, column, f"the weight {{}} is negative. Drop or rescale such edges, {mend}")
     return weights.to_numpy()

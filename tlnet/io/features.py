@@ -1,4 +1,4 @@
-"""Numeric, categorical and text columns as one sparse matrix, through scikit-learn's transformers."""
+"""The feature columns of a table as one sparse matrix: numbers as they are, and counts of words and categories."""
 
 import re
 from collections.abc import Mapping
@@ -9,11 +9,12 @@ import pandas as pd
 from scipy import sparse
 
 from tlnet.io.ids import positions
-from tlnet.io.numbers import is_missing, mostly_numbers, read_numbers
-from tlnet.io.table import Table, as_list, plain_form
+from tlnet.io.numbers import ERRORS, PLAIN, is_missing, mostly_numbers, read_numbers
+from tlnet.io.table import TEXT, Table, all_match, as_list, plain_form
 
-KINDS = ("numeric", "categorical", "text")
+KINDS = ("numeric", "categorical", "text", "vector", "set")
 MAX_WORDS = 20_000
+Block = tuple[sparse.csr_array, list[str]]
 
 
 def feature_columns(table: Table, features: Any) -> dict[int, tuple[str | None, bool]]:
@@ -35,107 +36,153 @@ def without_leaks(
     table: Table, chosen: dict[int, tuple[str | None, bool]], ids: pd.Series, barred: list[int], labels: Any
 ) -> dict[int, str | None]:
     """The id and the label are never features; nor is a copy of the label that a pattern happens to match."""
-    kept, copies = {}, []
-    truth = None if labels is None or not chosen else ids.map(labels.map(str)).dropna()
+    truth = ids.map(labels.map(str)).dropna() if labels is not None and chosen else ids.head(0)
+    classes, kept = pd.factorize(truth)[0], {}
     for column, (kind, named) in chosen.items():
         if column in barred and named:
             table.fail("the id and the label cannot be features. Take it out of features", column=column)
-        if named or not (column in barred or (any(table.names or []) and not table.heading(column))):
-            if not named and truth is not None and _same_grouping(table.cells[column].loc[truth.index], truth):
-                copies.append(column)
-            else:
-                kept[column] = kind
-    if copies:
-        table.note(f"left out of the features as copies of the label: {table.titles(copies)}")
+        if not named and (column in barred or (column == 0 and column in table.called(""))):
+            continue
+        cells = table.cells[column].loc[truth.index]
+        # Among a handful of nodes, the same grouping under other names may be chance.
+        if (
+            not named
+            and classes.any()
+            and (pd.factorize(cells)[0] == classes).all()
+            and (len(cells) >= 10 or (cells == truth).all())
+        ):
+            table.note(f"{table.title(column)!r} left out of the features, as a copy of the label")
+        else:
+            kept[column] = kind
     return kept
-
-
-def _same_grouping(cells: pd.Series, labels: pd.Series) -> bool:
-    """Whether a column is the label under other names. Among a handful of nodes that may be chance."""
-    ours, theirs = pd.factorize(cells)[0], pd.factorize(labels)[0]
-    return bool((ours == theirs).all() and theirs.any() and (len(cells) >= 10 or (cells == labels).all()))
 
 
 def read_features(
     table: Table, columns: dict[int, str | None], ids: pd.Series, nodes: pd.Index, decimal: str | None
-) -> tuple[sparse.csr_array, list[str]]:
-    """The (nodes, features) matrix, with every value in [0, 1], and the names of its columns."""
-    blocks, names, numeric = [], [], {}
-    rows, repeats = positions(ids, nodes), not ids.is_unique
+) -> Block:
+    """The (nodes, features) matrix and the names of its columns."""
+    rows, repeats = pd.Series(positions(ids, nodes), ids.index), not ids.is_unique
+    named = table.called("(feature|attribute|word|term)(id|name|index)?")
+    valued = table.called("value|count|weight")
+    if named and set(columns) == {named[0], *valued[:1]} and (valued or repeats):
+        return _long(table, rows, named[0], valued[:1], len(nodes), decimal)
+    blocks, numeric, gaps = [], {}, 0
     for column, kind in columns.items():
         cells, title = table.cells[column], table.title(column)
-        kind = kind or _kind(cells)
-        values = _numbers(table, column, decimal) if kind == "numeric" else cells.where(cells != "")
-        filled = values.notna().to_numpy()
-        if repeats:
-            pairs = pd.DataFrame({"id": ids, "value": values})[filled].drop_duplicates()
-            table.refuse(pairs.id.duplicated(), column, "{} differs from this node's earlier row. Keep one value")
-        if not filled.any():
+        kind = kind or _kind(table, column)
+        values = (
+            _numbers(table, column, decimal).dropna()
+            if kind == "numeric"
+            else cells[~cells.str.lower().isin(["", *ERRORS])]
+        )
+        if values.empty:
             table.fail("there are no values. Take the column out of features", column=column)
-        by_node = np.full(len(nodes), np.nan if kind == "numeric" else "", dtype=float if kind == "numeric" else object)
-        by_node[rows[filled]] = values.to_numpy()[filled]
+        at = rows if len(values) == len(rows) else rows[values.index]
+        if repeats:
+            first = ~pd.DataFrame({"row": at, "value": values}).duplicated()
+            at, values = at[first], values[first]
+            mend = "Keep one value or, if each row gives one feature, call the columns node, feature and value"
+            table.refuse(at.duplicated(), column, f"{{}} differs from this node's earlier row. {mend}")
         if kind == "numeric":
-            numeric[title] = by_node
+            filled = np.full(len(nodes), np.median(values) if len(values) < len(nodes) else 0.0)
+            filled[at], gaps = values, gaps + len(nodes) - len(values)
+            numeric[title] = filled
             continue
-        block, parts = _words(table, column, by_node) if kind == "text" else _categories(by_node)
+        block, parts = READERS[kind](table, column, values)
         table.note(f"{title!r} read as {kind}, {len(parts):,} features")
-        blocks.append(block)
-        names += [f"{title}={part}" for part in parts]
+        table.count(
+            f"failed formulas in {title!r} taken as empty", (cells != "").sum() - len(values) if not repeats else 0
+        )
+        place = sparse.csr_array((np.ones(len(at)), (at, np.arange(len(at)))), (len(nodes), len(at)))
+        blocks.append((place @ block, [f"{title}={part}" for part in parts]))
+    table.count("missing numbers filled with their column's median", gaps)
     if numeric:
-        blocks.insert(0, _scaled(table, np.column_stack(list(numeric.values()))))
-    return sparse.csr_array(sparse.hstack(blocks)), [*numeric, *names]
+        blocks.insert(0, (sparse.csr_array(np.array(list(numeric.values())).T), list(numeric)))
+    return sparse.hstack([block for block, _ in blocks], format="csr"), [name for _, part in blocks for name in part]
 
 
-def _kind(cells: pd.Series) -> str:
+def _kind(table: Table, column: int) -> str:
+    cells = table.cells[column]
     if mostly_numbers(cells):
         return "categorical" if cells.str.fullmatch(r"0\d+").any() else "numeric"  # 01234 is a code
     filled = cells[cells != ""]
-    words = filled.head(2000).str.count(r"[\s;|,]+").mean() + 1
-    varied = filled.nunique() > min(len(filled) / 2, 200)
-    return "text" if words >= 6 or (words >= 1.5 and varied) else "categorical"
+    if len(filled) and (all_match(filled, r"\[(?s:.*)\]") or all_match(filled, rf"{PLAIN}([\s,;|]+{PLAIN})*")):
+        lists = [_items(text) for text in filled.head(2000)]
+        items, even = {item for row in lists for item in row}, len(set(map(len, lists))) == 1
+        if not all(re.fullmatch(f"{PLAIN}|", item) for item in items):
+            return "set"
+        if not all(item.isdecimal() for item in items) or items <= {"0", "1"}:
+            return "vector"
+        if even and all(len(set(row)) == len(row) for row in lists):
+            mend = f'Write "{table.title(column)}:vector" or "{table.title(column)}:set" in features'
+            table.fail(f"each cell may list a node's values, or the numbers of its features. {mend}", column=column)
+        return "vector" if even else "set"
+    words = filled.head(2000).str.count(r"[\s;|,]+").sum() / max(1, min(len(filled), 2000)) + 1
+    return "text" if words >= 6 or (words >= 1.5 and filled.nunique() > min(len(filled) / 2, 200)) else "categorical"
 
 
 def _numbers(table: Table, column: int, decimal: str | None) -> pd.Series:
     values = read_numbers(table, column, decimal)
     if values.isna().any():
-        table.refuse(
-            values.isna() & ~is_missing(table.cells[column]),
-            column,
-            "{} is not a finite number. Correct it or empty the cell, or, if the column holds categories, "
-            f'write "{table.title(column)}:categorical" in features',
-        )
+        mend = f'Correct it or empty the cell, or write "{table.title(column)}:categorical" in features'
+        table.refuse(values.isna() & ~is_missing(table.cells[column]), column, f"{{}} is not a finite number. {mend}")
     return values
 
 
-def _scaled(table: Table, values: np.ndarray) -> sparse.csr_array:
-    """From 0 to 1, so that a column in large units does not drown the others."""
-    from sklearn.impute import SimpleImputer
-    from sklearn.pipeline import make_pipeline
-    from sklearn.preprocessing import MinMaxScaler
-
-    table.note(f"numeric features scaled to 0–1: {values.shape[1]:,}")
-    if gaps := np.isnan(values).sum():
-        table.note(f"missing numbers filled with their column's median: {gaps:,}")
-    steps = make_pipeline(SimpleImputer(strategy="median"), MinMaxScaler(clip=True))
-    return sparse.csr_array(steps.fit_transform(values))
+def _items(text: str) -> list[str]:
+    """The items of "1,0,1", "[0.5 0.1]" or "['red fox', 'hen']"."""
+    quoted = re.findall(r"'([^']*)'|\"([^\"]*)\"", text)
+    return [one or other for one, other in quoted] or re.findall(r"[^\s,;|\[\]]+", text)
 
 
-def _categories(values: np.ndarray) -> tuple[sparse.csr_array, list[str]]:
-    """One column a category, whatever its case; an empty cell is in none."""
-    from sklearn.preprocessing import OneHotEncoder
-
-    codes, distinct = pd.factorize(values)
-    values = np.array([plain_form(text) for text in distinct], dtype=object)[codes]
-    categories = sorted(set(values) - {""})
-    encoder = OneHotEncoder(categories=[categories], handle_unknown="ignore")
-    return sparse.csr_array(encoder.fit_transform(values[:, None])), categories
+def _indicators(rows: Any, items: Any, n_rows: int, values: Any = None) -> Block:
+    """One column for each distinct item, numbers in their own order, with a 1 or the value where a row has it."""
+    codes, distinct = pd.factorize(pd.Series(items, dtype=TEXT))
+    names = sorted(distinct, key=lambda name: (len(name) if name.isdecimal() else 99, name))
+    where = (rows, positions(distinct, names)[codes])
+    matrix = sparse.csr_array((np.ones(len(codes)) if values is None else values, where), (n_rows, len(names)))
+    return matrix.sign() if values is None else matrix, names
 
 
-def _words(table: Table, column: int, values: np.ndarray) -> tuple[sparse.csr_array, list[str]]:
-    from sklearn.feature_extraction.text import TfidfVectorizer
+def _long(table: Table, rows: pd.Series, name: int, value: list[int], n_nodes: int, decimal: str | None) -> Block:
+    """Rows of (node, feature, value), or of (node, feature). A feature that a node's rows leave out is zero."""
+    values = read_numbers(table, value[0], decimal) if value else pd.Series(1.0, rows.index)
+    table.refuse(table.cells[name] == "", name, "the feature is missing. Fill it in or delete the row")
+    table.refuse(values.isna(), (value or [name])[0], "{} is not a finite number. Correct it or delete the row")
+    entries = pd.DataFrame({"row": rows, "name": table.cells[name], "value": values}).drop_duplicates()
+    table.refuse(entries.duplicated(["row", "name"]), name, "this node has another value of {} above. Keep one")
+    table.note("read as one value of one feature a row")
+    matrix, names = _indicators(entries["row"], entries["name"], n_nodes, entries["value"])
+    return matrix, [f"{table.title(name)}={part}" for part in names]
 
-    vectorizer = TfidfVectorizer(max_features=MAX_WORDS, sublinear_tf=True, token_pattern=r"\w+")
+
+def _categories(table: Table, column: int, cells: pd.Series) -> Block:
+    codes, distinct = pd.factorize(cells)
+    return _indicators(np.arange(len(cells)), pd.array(list(map(plain_form, distinct)), TEXT).take(codes), len(cells))
+
+
+def _sets(table: Table, column: int, cells: pd.Series) -> Block:
+    lists = [_items(text) for text in cells]
+    rows = np.repeat(np.arange(len(lists)), list(map(len, lists)))
+    return _indicators(rows, [item for row in lists for item in row], len(lists))
+
+
+def _vectors(table: Table, column: int, cells: pd.Series) -> Block:
+    lines = cells.str.replace(r"[\s,;|\[\]'\"]+", " ", regex=True).str.strip()
+    sizes = lines.str.count(r"\S+")
+    table.refuse(sizes != sizes.mode()[0], column, f"{{}} does not have {sizes.mode()[0]} numbers, as the others do")
+    table.refuse(~lines.str.fullmatch(f"{PLAIN}( {PLAIN})*"), column, "{} holds something other than numbers")
+    return sparse.csr_array(np.loadtxt(lines.tolist(), ndmin=2)), list(map(str, range(sizes.iloc[0])))
+
+
+def _words(table: Table, column: int, cells: pd.Series) -> Block:
+    from sklearn.feature_extraction.text import CountVectorizer
+
+    vectorizer = CountVectorizer(max_features=MAX_WORDS, token_pattern=r"\w+")
     try:
-        return sparse.csr_array(vectorizer.fit_transform(values)), vectorizer.get_feature_names_out().tolist()
+        return sparse.csr_array(vectorizer.fit_transform(cells.tolist())), vectorizer.get_feature_names_out().tolist()
     except ValueError:
         table.fail(f'there are no words. Write "{table.title(column)}:categorical" in features', column=column)
+
+
+READERS = {"categorical": _categories, "set": _sets, "vector": _vectors, "text": _words}

@@ -1,55 +1,80 @@
-"""From a file's name to its bytes or its text, within the size limit."""
+"""From a file's name to its format and its bytes or text, within the size limit."""
 
+import bz2
+import gzip
+import lzma
+import re
+import tarfile
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from io import BytesIO
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 from zipfile import ZipFile, is_zipfile
 
-from pandas.io.common import extension_to_compression, get_handle
-
 MAX_BYTES = 1_000_000_000
-MAX_CELLS = 250_000_000
-# Left to choose among all code pages, charset-normalizer takes short Latin-1 files for other alphabets.
-ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
+MAX_CELLS = 100_000_000
+COMPRESSED: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+# Left to choose among all code pages, charset-normalizer takes short Latin-1 files for rare alphabets.
+ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "cp1250", "iso8859_2", "cp1251", "cp932", "gb18030"]
+# How a format starts, whatever its file is called.
+SIGNATURES = {
+    ".net": rb"(%.*\s+)*\*(vertices|network)\s",
+    ".mtx": rb"%%MatrixMarket",
+    ".graphml": rb"<(?s:.*)\bgraphml\b",
+    ".gexf": rb"<(?s:.*)\bgexf\b",
+    ".gml": rb"((creator|version|#).*\s+)*graph\s*\[",
+}
+NOT_READ = {
+    "a pickle, which can run code": rb"\x80[\x02-\x05]|PK(?s:.{28,90})/data\.pkl",
+    "a UCINET DL file": rb"dl[\s,]+(n[rcm]?\s*=|n\s+\d|format\b)",
+    "a Graphviz DOT file": rb'((//|#).*\s+)*(strict\s+)?(di)?graph\s*(\w+|".*")?\s*\{',
+    "a GDF, VNA, Tulip or LEDA file": rb"nodedef>|\*(node|tie) data|\(tlp\s|LEDA\.GRAPH",
+    "a DIMACS file": rb"(c\b.*\s+)*p (edge|sp|col|max|min) +\d+ +\d+",
+    "an HDF5 or MATLAB 7.3 file": rb"\x89HDF|MATLAB 7\.3",
+    "an R, Stata, SPSS, SQLite, Feather or PDF file": rb"RD[XA]\d\n|X\n\0|<stata_dta|\$FL2|SQLite f|ARROW1\0|%PDF-",
+    "a Zstandard, 7-Zip or RAR archive": rb"\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a",
+    "a web page, or XML other than GraphML and GEXF": rb"<(\?xml|!doctype|html)",
+}
 
 
-class InputError(ValueError):
+class Explained(Exception):
+    """An error whose message says it all, so that Jupyter shows it without the stack."""
+
+    def _render_traceback_(self) -> list[str]:
+        return [f"{type(self).__name__}: {self}"]
+
+
+class InputError(Explained, ValueError):
     """An input is wrong or ambiguous. The message names the place and the mend."""
 
 
+class MissingFile(InputError, FileNotFoundError):
+    """A name leads to no file."""
+
+
 def locate(source: str | Path) -> tuple[Path, str | None]:
-    """The file that `source` names, and the sheet if it is written as `book.xlsx#Sheet`."""
+    """The file that `source` names, and the part of it if it is written as `book.xlsx#Sheet` or `all.zip#file`."""
     path = Path(source).expanduser()
-    book, _, sheet = str(path).rpartition("#")
+    book, _, part = str(path).rpartition("#")
     if path.is_file():
         return path, None
     if Path(book).is_file():
-        return Path(book), sheet
-    raise FileNotFoundError(f"There is no file {str(source)!r}. Check its name and its folder.")
-
-
-def kind_of(path: Path) -> str:
-    """The extension that says what is inside: ".csv" for `Edges.CSV.gz`."""
-    kinds = [suffix for suffix in map(str.lower, path.suffixes) if suffix not in extension_to_compression]
-    if kinds and kinds[-1] in (".pkl", ".pickle", ".gpickle", ".joblib", ".pt"):
-        raise InputError(f"{path.name} is a pickle, which can run code. Save its contents as CSV or Parquet.")
-    return kinds[-1] if kinds else ""
+        return Path(book), part
+    raise MissingFile(f"There is no file {path.absolute()}. Check its name and its folder.")
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[None]:
-    """Name the file in whatever a library raises about it; each has its own exceptions for damage."""
+def reading(name: str) -> Iterator[None]:
+    """Name the file in whatever a library raises about it; each has its own exceptions."""
     try:
         yield
     except (InputError, MemoryError):
         raise
     except Exception as error:
-        raise InputError(
-            f"{path.name} cannot be read ({error}). Check that it is whole and is what its extension says."
-        ) from error
+        raise InputError(f"{name} cannot be read: {error}") from error
 
 
 def check_limit(name: str, n_bytes: int = 0, n_cells: int = 0) -> None:
@@ -60,35 +85,40 @@ def check_limit(name: str, n_bytes: int = 0, n_cells: int = 0) -> None:
         )
 
 
-def read_bytes(path: Path) -> bytes:
-    """The unpacked contents of a file."""
-    with reading(path), get_handle(path, "rb", compression="infer", is_text=False) as opened:
-        file: Any = opened.handle
-        # Seeking unpacks without keeping, so an oversize archive is refused in constant memory.
-        file.seek(MAX_BYTES)
-        check_limit(path.name, MAX_BYTES + len(file.read(1)))
-        file.seek(0)
-        data = file.read()
-        if data.startswith(b"PK") and is_zipfile(BytesIO(data)):  # workbooks and .npz are archives too
-            check_limit(path.name, sum(part.file_size for part in ZipFile(BytesIO(data)).infolist()))
-    return data
+@dataclass
+class File:
+    """An unpacked file. `kind` is the extension of its format: ".csv" for `Edges.CSV.gz`."""
+
+    name: str
+    kind: str
+    data: bytes
+    sheet: str | None = None
+    notes: list[str] = field(default_factory=list)
+
+    def text(self, encoding: str | None = None) -> str:
+        """The contents with plain line ends. `encoding` is for a file that is not UTF-8: its companion may be."""
+        from charset_normalizer import from_bytes
+
+        # Tables of ids and codes are "messy" text, so mess rules nothing out.
+        matches = from_bytes(self.data, steps=40, cp_isolation=ENCODINGS, threshold=10)
+        match = min(matches, key=_unlikeliness, default=None)
+        found = match.encoding if match else ""
+        is_narrow = found == "ascii" and b"\0" not in self.data and "a".encode(encoding or found) != b"a"
+        if encoding and not (found.startswith("utf") or is_narrow):
+            with reading(self.name):
+                return tidy(self.data.decode(encoding))
+        if match is None or len(re.findall("[\0-\b]", str(match)[:1000])) > 30:
+            raise InputError(f'{self.name} is no format that tlnet reads. If it is text, name its encoding="…".')
+        if found != "ascii" and not found.startswith("utf"):
+            found = "cp1252 (Latin-1)" if "cp1252" in match.could_be_from_charset else found
+            self.notes.append(f"{self.name}: read as {found}; if letters look wrong, pass encoding=")
+        return tidy(str(match))
 
 
-def read_text(path: Path, encoding: str | None = None) -> tuple[str, list[str]]:
-    """A file's text with plain line ends, and a note if its encoding had to be guessed."""
-    from charset_normalizer import from_bytes
-
-    # Tables of ids and codes are "messy" text, so mess rules nothing out; and nearly any bytes are Latin-1.
-    matches = from_bytes(read_bytes(path), cp_isolation=[encoding] if encoding else ENCODINGS, threshold=10)
-    match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
-    if match is None:
-        raise InputError(
-            f"{path.name} is not text in {encoding or 'UTF-8, UTF-16 or Latin-1'}. "
-            'Save it as UTF-8, or name its encoding, as in encoding="cp1251".'
-        )
-    text = tidy(str(match))
-    guessed = match.encoding == "cp1252" and not encoding and not text.isascii()
-    return text, [f"{path.name}: read as Latin-1"] if guessed else []
+def _unlikeliness(match: Any) -> tuple[bool, float, float, bool]:
+    """Bytes that are valid Unicode are meant as such; of code pages that score alike, Latin-1 is the commonest."""
+    is_unicode = match.encoding in ("ascii", "utf_8") or match.bom
+    return not is_unicode, round(match.chaos, 2), -match.coherence, "cp1252" not in match.could_be_from_charset
 
 
 def tidy(text: str) -> str:
@@ -97,3 +127,36 @@ def tidy(text: str) -> str:
         if old[0] in text:
             text = text.replace(old, new)
     return unicodedata.normalize("NFC", text)
+
+
+def open_file(source: str | Path) -> File:
+    """The file, unpacked. Its first bytes may overrule its extension."""
+    path, part = locate(source)
+    name, inner = path.name, PurePath(path.name.lower().replace(".tgz", ".tar.gz"))
+    with reading(name), COMPRESSED.get(inner.suffix, open)(path, "rb") as stream:
+        inner, content = PurePath(inner.stem) if inner.suffix in COMPRESSED else inner, stream
+        if inner.suffix in (".zip", ".tar"):
+            member, content = _member(name, stream, inner.suffix, part)
+            name, inner, part = f"{name}#{member}" if part else name, PurePath(member.lower()), None
+        data = content.read(MAX_BYTES + 1)
+        is_archive = data.startswith(b"PK") and is_zipfile(BytesIO(data))  # as workbooks and .npz files are
+        check_limit(
+            name, sum(item.file_size for item in ZipFile(BytesIO(data)).infolist()) if is_archive else len(data)
+        )
+    start = data[:2000].removeprefix(b"\xef\xbb\xbf").lstrip()
+    kind = next((kind for kind, signature in SIGNATURES.items() if re.match(signature, start, re.I)), None)
+    for what, signature in NOT_READ.items():
+        if kind is None and re.match(signature, start, re.I):
+            raise InputError(f"{name} is {what}: a format that tlnet does not read. Export it as CSV or GraphML.")
+    return File(name, kind or inner.suffix, data, part)
+
+
+def _member(name: str, stream: Any, kind: str, wanted: str | None) -> tuple[str, Any]:
+    """The file asked for in an archive, or its only one. What macOS adds to an archive does not count."""
+    archive: Any = ZipFile(stream) if kind == ".zip" else tarfile.TarFile(fileobj=stream)
+    listed = archive.namelist() if kind == ".zip" else [item.name for item in archive if item.isfile()]
+    files = [file for file in listed if not re.search(r"/$|(^|/)(\._|\.DS_Store|__MACOSX/)", file)]
+    found = [file for file in files if wanted in (None, file, PurePath(file).name)]
+    if len(found) != 1:
+        raise InputError(f'{name} holds the files {files[:12]}. Say which to read, as in "{name}#edges.csv".')
+    return found[0], archive.open(found[0]) if kind == ".zip" else archive.extractfile(found[0])

@@ -1,22 +1,27 @@
 """`read_network`: one call from the files people have to a `Network`."""
 
+import json
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
-from tlnet.io.edge_header import is_edge_header, settle_header
-from tlnet.io.edges import Links, read_edges, read_square
-from tlnet.io.files import InputError, kind_of, locate
-from tlnet.io.graphs import GRAPH_FILES, MATRIX_FILES, from_graph, from_matrix, read_graph, read_matrix
-from tlnet.io.join import NodeOptions, join
-from tlnet.io.linqs import LINQS_FILES, read_linqs
-from tlnet.io.matlab import read_mat
-from tlnet.io.sources import WORKBOOKS, read_table
-from tlnet.io.table import Table, as_list
+from tlnet.io import arrays, graphs
+from tlnet.io.edges import Links, read_edges
+from tlnet.io.files import File, InputError, open_file, reading
+from tlnet.io.header import settle_edge_header
+from tlnet.io.names import is_edge_header
+from tlnet.io.nodes import join, listed_ids, open_nodes
+from tlnet.io.options import Options
+from tlnet.io.sources import WORKBOOKS, read_table, texts
+from tlnet.io.table import Table
 from tlnet.network import Network
+
+LINQS = (".content", ".cites")
 
 
 def read_network(
@@ -29,7 +34,11 @@ def read_network(
     feature_table: Any = None,
     ends: Any = None,
     weight: Any = None,
+    directed: bool | None = None,
+    repeats: str | None = None,
+    bipartite: bool | None = None,
     header: bool | None = None,
+    comments: bool | None = None,
     multilabel: bool | None = None,
     label_separator: str | None = None,
     unknown: Any = None,
@@ -46,24 +55,29 @@ def read_network(
 
     Parameters
     ----------
-    edges : a table, a networkx graph, an adjacency matrix, or a file that holds one of them
+    edges : a table, a networkx graph, an adjacency matrix, a PyTorch Geometric `Data`, or a file of such things
         A table is delimited text, a workbook ("book.xlsx#Sheet" picks a sheet), Parquet or a DataFrame.
     nodes : a table with a row for each node; a graph's own node attributes by default
     node_id : the column of ids, by default the first
     label : the column of labels, or several indicator columns; False for none
         By default a column called label or class, or the only other column.
-    features : the columns to use as features; "zip:categorical" states a kind (numeric, categorical, text)
+    features : the columns to use as features; "zip:categorical" states a kind (or numeric, text, vector, set)
     feature_table : a further table, by node id, to take the features from; all its columns by default
     ends : the two columns of ids in the edge table
     weight : the column of weights; False to ignore weights
+    directed : whether to keep the arcs; by default, if the graph or the file declares a direction
+    repeats : "sum" adds up all the rows of a pair, and "max" keeps the heaviest
+        By default, rows in one direction add up if they differ in any column; copies and mirrored rows count once.
+    bipartite : whether the two ends are two kinds of node, so that user 1 is not item 1
     header : whether the edge table starts with column names
+    comments : whether lines that start with # or %, but split like rows, are comments
     multilabel : whether a node may have several labels
     label_separator : what stands between the labels of one cell
     unknown : the words that stand for an unknown label, beside the empty cell
     minus_one : "unknown" or "class", the meaning of the label −1
     match_case : whether labels, or ids in two files, that differ only in letter case are different
     decimal : "." or ","
-    encoding : of the text files, if it is not UTF-8, UTF-16 or Latin-1
+    encoding : Python's name for that of the text files which are not Unicode
 
     Raises
     ------
@@ -75,57 +89,76 @@ def read_network(
     >>> read_network(EXAMPLES / "edges.csv", EXAMPLES / "nodes.csv", label="topic", features="pages,venue")
     <Network: 240 nodes, 600 edges, 4 classes, 72 labelled, 4 features>
     """
-    options = NodeOptions(
-        multilabel, label_separator, unknown, minus_one, match_case,
-        node_id, label, features, feature_table, decimal, encoding,
-    )  # fmt: skip
-    if header not in (None, True, False):
-        raise InputError(f"header must be True or False, not {header!r}.")
-    path = locate(edges)[0] if isinstance(edges, str | Path) else None
-    kind, title = (kind_of(path), path.name) if path else ("", "the graph")
-    if path and kind in LINQS_FILES:
-        others = [locate(nodes)[0]] if isinstance(nodes, str | Path) else []
-        if nodes is None or (others and kind_of(others[0]) in LINQS_FILES):
-            _refuse_columns(title, options)
-            return read_linqs(path, *others, encoding=encoding, minus_one=minus_one, name=name)
-    if path and kind == ".mat":
-        network = read_mat(path, weighted=weight is not False, minus_one=minus_one, name=name)
-        if nodes is None:
-            _refuse_columns(title, options)
-            return network
-        edges = network.adjacency
-    elif path and kind in MATRIX_FILES:
-        edges = read_matrix(path)
-    elif path and kind in GRAPH_FILES:
-        edges = read_graph(path, encoding, label)
-    elif path and kind in WORKBOOKS and nodes is None and label:
-        nodes = path  # another sheet of the same workbook
-
-    table = options.open(nodes)
-    if hasattr(edges, "is_multigraph"):
-        links = from_graph(edges, title, weight, keep_ids=path is None)
-    elif sparse.issparse(edges) or (isinstance(edges, np.ndarray) and edges.shape == (len(edges),) * 2):
-        links = from_matrix(edges, title, weight, first_id=int(kind == ".mtx"), keep_ids=path is None)
+    options = Options(**{option: value for option, value in locals().items() if option not in ("edges", "nodes")})
+    file = open_file(edges) if isinstance(edges, str | Path) else File("the network", "", b"")
+    if file.kind in LINQS and (nodes is None or any(kind in str(nodes)[-12:] for kind in LINQS)):
+        other = open_file(nodes or LINQS[file.kind == ".content"].join(str(edges).rsplit(file.kind, 1)))
+        content, cites = (file, other) if file.kind == ".content" else (other, file)
+        source, nodes = arrays.from_linqs(content, cites, options), None
     else:
-        links = _from_table(edges, table, ends, weight, header, options)
-    return join(links, table, options, name)
+        with reading(file.name):
+            source = _parse(file, options) if isinstance(edges, str | Path) else edges
+            source = _recognise(source, file.name, options)
+    if isinstance(source, Network) and nodes is None and options.feature_table is None:
+        if options.names("nodes"):
+            raise InputError(f"{file.name} brings its own labels and features. Leave out label, features and node_id.")
+        return source.with_labels(None) if label is False else source
+    table = open_nodes(edges if nodes is None and label and file.kind in WORKBOOKS else nodes, options)
+    links = _links(source, file, table, options)
+    links.notes[:0], links.values = file.notes, {} if file.data else links.values  # ids from files are text
+    return join(links, table, options)
 
 
-def _from_table(
-    edges: Any, nodes: Table | None, ends: Any, weight: Any, header: bool | None, options: NodeOptions
-) -> Links:
-    wanted = [part for name in as_list(ends) for part in str(name).split(",")]
-    wanted += [weight] if isinstance(weight, str) else []
-    table = read_table(edges, "edges", partial(is_edge_header, wanted=wanted), options.encoding)
-    if nodes is not None and nodes.name == table.name and nodes.cells.equals(table.cells) and ends is None:
-        table.fail("this table is given for both the edges and the nodes. Give the labels' own table as nodes")
-    if ends is None and (square := read_square(table, weight, options.decimal)):
-        return square
+def _parse(file: File, options: Options) -> Any:
+    """What a file holds, as it would be in memory. A file of a table stays as it is."""
+    if file.kind in graphs.GRAPH_READERS:
+        return graphs.GRAPH_READERS[file.kind](file, options)
+    if file.kind in (".mtx", ".npz", ".npy", ".mat"):
+        return arrays.load_arrays(file)
+    return json.loads(file.text(options.encoding)) if file.kind in (".json", ".cyjs") else file
+
+
+def _recognise(source: Any, name: str, options: Options) -> Any:
+    """Any graph as a `Graph`, and any bundle of arrays as a `Network`."""
+    if hasattr(source, "is_multigraph"):
+        return graphs.from_networkx(source, options.directed)
+    if hasattr(source, "edge_types"):
+        raise InputError(f"{name} has several kinds of node or edge. Pass its to_homogeneous().")
+    if hasattr(source, "edge_index") and not isinstance(source, pd.DataFrame):  # PyTorch Geometric's Data
+        parts = source.keys() if hasattr(source, "keys") else vars(source)
+        source = {part: value for part in [*parts, "edge_index"] if (value := getattr(source, part, None)) is not None}
+    if isinstance(source, dict) and not any(hasattr(part, "shape") or hasattr(part, "cpu") for part in source.values()):
+        return graphs.from_node_link(source)
+    if isinstance(source, Mapping):
+        return arrays.from_bundle(source, name, options)
+    return np.asarray(source.detach().cpu()) if hasattr(source, "detach") else source
+
+
+def _links(source: Any, file: File, nodes: Table | None, options: Options) -> Links:
+    if isinstance(source, graphs.Graph):
+        return graphs.from_graph(source, file.name, options)
+    if isinstance(source, Network):
+        links = arrays.from_matrix(source.arcs, file.name, options, pd.Index(texts(source.nodes)))
+        links.notes += [*source.cleaned, f"{file.name}: only the edges used, beside the tables given"]
+        links.values = dict(zip(links.ids.tolist(), source.nodes, strict=True))
+        return links
+    if isinstance(source, np.ndarray) and source.ndim == 2 and options.ends is None:
+        if source.shape[0] == source.shape[1] and source.dtype.kind not in "OUS":
+            return arrays.from_matrix(source, file.name, options, first=int(file.kind == ".mtx"))
+        if source.shape[0] == 2 < source.shape[1] and source.dtype.kind in "iuf":
+            source = source.T
+            file.notes.append(f"{file.name}: read as a 2 × edges array")
+    if sparse.issparse(source):
+        return arrays.from_matrix(source, file.name, options, first=int(file.kind == ".mtx"))
+    wanted = options.names("edges")
+    table = read_table(source, "edges", partial(is_edge_header, wanted=wanted), options)
+    table.name = table.name if source is file or not file.data else file.name
+    if options.ends is None:
+        if nodes is not None and nodes.name == table.name and nodes.cells.equals(table.cells):
+            table.fail("this table is given for both the edges and the nodes. Give the labels' own table as nodes")
+        if square := arrays.from_square(table, options):
+            return square
+        arrays.turn_edge_index(table)
     if table.names is None:
-        settle_header(table, wanted, header, options.listed_ids(nodes, table))
-    return read_edges(table, ends, weight, options.decimal)
-
-
-def _refuse_columns(title: str, options: NodeOptions) -> None:
-    if options.names("nodes") or options.feature_table is not None:
-        raise InputError(f"{title} brings its own labels and features. Leave out label, features and node_id.")
+        settle_edge_header(table, wanted, options.header, listed_ids(nodes, table))
+    return read_edges(table, options)

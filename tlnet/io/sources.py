@@ -1,19 +1,23 @@
-"""A `Table` from delimited text, a workbook, a Parquet file or a pandas object."""
+"""A `Table` from delimited text, a workbook, Parquet, JSON or an object in memory."""
 
+import json
 import re
 from collections.abc import Mapping
 from datetime import datetime
 from io import BytesIO
 from pathlib import Path
 from typing import Any
+from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from tlnet.io.delimited import IsHeader, split_text
-from tlnet.io.files import InputError, check_limit, kind_of, locate, read_bytes, read_text, reading, tidy
-from tlnet.io.table import Table, key
-from tlnet.labels import COLLECTIONS
+from tlnet.io.delimited import read_delimited
+from tlnet.io.files import File, InputError, check_limit, open_file, reading, tidy
+from tlnet.io.options import Options
+from tlnet.io.table import TEXT, TOP, IsHeader, Table, key
+from tlnet.labels import COLLECTIONS, as_index
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 # What the file or the sheet that holds each kind of table is usually called.
@@ -25,19 +29,22 @@ USUAL_NAMES = {
 }
 
 
-def read_table(source: Any, role: str, is_header: IsHeader, encoding: str | None = None) -> Table:
+def read_table(source: Any, role: str, is_header: IsHeader, options: Options) -> Table:
     """`is_header` recognises the expected column names, which helps to choose a separator or a sheet."""
-    if not isinstance(source, str | Path):
-        return from_frame(_as_frame(source, role), f"the table of {role}")
-    path, sheet = locate(source)
-    with reading(path):
-        if kind_of(path) in WORKBOOKS:
-            return _from_workbook(path, sheet, role, is_header)
-        if kind_of(path) in (".parquet", ".pq"):
-            return _from_parquet(path, role)
-        text, notes = read_text(path, encoding)
-        cells, separator = split_text(text, path.name, is_header)
-    return Table(path.name, cells, separator=separator, notes=notes)
+    file = open_file(source) if isinstance(source, str | Path) else source
+    with reading(file.name if isinstance(file, File) else f"The table of {role}"):
+        if not isinstance(file, File):
+            table = from_frame(_as_frame(source, role), f"the table of {role}")
+        elif file.kind in WORKBOOKS:
+            table = _from_workbook(file, role, is_header)
+        elif file.kind in (".parquet", ".pq", ".json", ".npy"):
+            table = from_frame(_as_frame(_contents(file, options.encoding), role), file.name)
+            table.values = None  # ids from files are text, whatever the format
+        else:
+            table = read_delimited(file.text(options.encoding), file.name, is_header, options.comments)
+    table.notes[:0] = file.notes if isinstance(file, File) else []
+    table.keep()
+    return table
 
 
 def from_frame(frame: pd.DataFrame, name: str) -> Table:
@@ -49,84 +56,89 @@ def from_frame(frame: pd.DataFrame, name: str) -> Table:
         frame = pd.concat([index, frame.reset_index(drop=True)], axis=1)
         names = [*("" if level is None else level for level in levels), *names]
     frame = frame.set_axis(range(frame.shape[1]), axis=1).set_axis(range(1, len(frame) + 1))
-    headings = [re.sub(r"^Unnamed: \d+$", "", as_text(name).strip()) for name in names]
-    return Table(name, _texts(frame), headings, frame=frame)
+    headings = [re.sub(r"^Unnamed: \d+$", "", as_text(name)) for name in names]
+    cells = pd.DataFrame({column: texts(values) for column, values in frame.items()}, frame.index)
+    return Table(name, cells, dict(enumerate(headings)), values=frame)
 
 
 def as_text(value: Any) -> str:
     """A typed cell as a CSV file would hold it, so that 7 and 7.0 in a workbook both match "7"."""
     if isinstance(value, str):
-        return tidy(value)
+        return tidy(value).strip()
     if isinstance(value, COLLECTIONS):
-        return repr(sorted(map(as_text, value)) if isinstance(value, set) else [as_text(v) for v in value])
+        return repr(sorted(map(as_text, value)) if isinstance(value, set | frozenset) else list(map(as_text, value)))
     if pd.isna(value):
         return ""
     if isinstance(value, float | np.floating) and value % 1 == 0:
-        # Past 2⁵³ a float has lost digits; the exponent keeps it from passing for an exact id.
-        return str(int(value)) if abs(float(value)) <= 2**53 else f"{value:.15E}"
+        # Spreadsheets keep 15 digits, and floats few more; the exponent keeps a longer one from passing for an id.
+        return str(int(value)) if abs(float(value)) < 1e15 else f"{value:.15E}"
     return str(value).removesuffix(" 00:00:00") if isinstance(value, datetime) else str(value)
 
 
-def _texts(frame: pd.DataFrame) -> pd.DataFrame:
-    def convert(values: pd.Series) -> pd.Series:
-        if values.dtype == object:
-            return pd.Series([as_text(value) for value in values], values.index, dtype="str")
-        codes, distinct = pd.factorize(values)
-        return pd.Series(pd.array([*map(as_text, distinct), ""], dtype="str").take(codes), values.index)
-
-    return pd.DataFrame({number: convert(values) for number, values in frame.items()})
+def texts(values: pd.Series | pd.Index) -> Any:
+    """`as_text` of each value, as an array."""
+    if values.dtype.kind in "iu":
+        return pd.array(pa.array(values).cast(pa.large_string()), TEXT)
+    if values.dtype == object and pd.api.types.infer_dtype(values) != "string":
+        return pd.array([as_text(value) for value in values], TEXT)
+    codes, distinct = pd.factorize(values)
+    return pd.array([*map(as_text, distinct), ""], TEXT).take(codes)
 
 
 def _as_frame(source: Any, role: str) -> pd.DataFrame:
-    if isinstance(source, Mapping):
-        source = pd.Series(source, dtype=object)
+    if isinstance(source, Mapping) and role != "edges":
+        is_records = all(isinstance(row, Mapping) for row in source.values())
+        source = pd.Series(list(source.values()), as_index(source), dtype=object).rename_axis("id")
+        source = pd.DataFrame(source.tolist(), source.index) if is_records else source
     if isinstance(source, pd.Series):
-        return pd.DataFrame({source.index.name or "id": source.index, source.name or "label": source.array})
+        name = source.name or ("feature" if role == "features" else "label")
+        return pd.DataFrame({source.index.name or "id": source.index, name: source.array})
+    if isinstance(source, np.ndarray) and role == "features":
+        return pd.DataFrame(source).rename_axis("node id")
     frame = pd.DataFrame(source)
     # The row numbers that filtering leaves behind say nothing about an edge.
     leftover = frame.index.dtype.kind == "i" and frame.index.name is None and not frame.index.equals(frame.columns)
     return frame.reset_index(drop=True) if leftover and role in ("edges", "affiliations") else frame
 
 
-def _from_parquet(path: Path, role: str) -> Table:
+def _contents(file: File, encoding: str | None) -> Any:
     from pyarrow.parquet import ParquetFile
 
-    file = ParquetFile(BytesIO(read_bytes(path)))
-    about = file.metadata
+    if file.kind in (".json", ".npy"):
+        return json.loads(file.text(encoding)) if file.kind == ".json" else np.load(BytesIO(file.data))
+    about = (parquet := ParquetFile(BytesIO(file.data))).metadata
     unpacked = sum(about.row_group(number).total_byte_size for number in range(about.num_row_groups))
-    check_limit(path.name, unpacked, about.num_rows * about.num_columns)
-    table = from_frame(_as_frame(file.read().to_pandas(integer_object_nulls=True), role), path.name)
-    table.frame = None  # ids from files are text, whatever the format
-    return table
+    check_limit(file.name, unpacked, about.num_rows * about.num_columns)
+    return parquet.read().to_pandas(integer_object_nulls=True)
 
 
-def _from_workbook(path: Path, sheet: str | None, role: str, is_header: IsHeader) -> Table:
-    """The sheet asked for; else the only one; else the one called after its role or with the right header."""
-    sheets = pd.read_excel(
-        BytesIO(read_bytes(path)),
-        sheet_name=None,
-        header=None,
-        dtype=object,
-        na_filter=False,
-        engine="calamine",
-    )
-    sheets = {name: cells for name, cells in sheets.items() if not cells.empty} or sheets
+def _from_workbook(file: File, role: str, is_header: IsHeader) -> Table:
+    """The sheet asked for; else, of the visible ones, the only one, or the one with the role's name or header."""
+    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    book = CalamineWorkbook.from_filelike(BytesIO(file.data))
+    listed = {about.name: about.visible for about in book.sheets_metadata if about.typ == SheetTypeEnum.WorkSheet}
+    open_to_view = [name for name in listed if file.sheet or listed[name] == SheetVisibleEnum.Visible]
+    sheets = {
+        name: sheet for name in open_to_view if (sheet := book.get_sheet_by_name(name, load_merged_cells=True)).height
+    }
     headed = [
-        name
-        for name, cells in sheets.items()
-        if any(is_header([as_text(value) for value in row]) for row in cells.head(30).to_numpy())
+        name for name in sheets if any(is_header(list(map(as_text, row))) for row in sheets[name].to_python(nrows=TOP))
     ]
     called = [name for name in sheets if re.fullmatch(USUAL_NAMES[role], key(name))]
     choices = [list(sheets), [name for name in called if name in headed], headed, called]
-    if sheet is not None:
-        choices = [[name for name in sheets if key(name) == key(sheet)]]
-    chosen = next((names[0] for names in choices if len(names) == 1), None)
-    if chosen is None:
-        raise InputError(
-            f"{path.name} has the sheets {list(sheets)}. Say which holds the {role}, as in "
-            f'"{path.name}#{next(iter(sheets))}".'
-        )
-    # A workbook stores every number as a float, which pandas turns into an integer where it can.
-    cells = sheets[chosen].map(lambda value: as_text(float(value) if type(value) is int else value))
-    name = path.name if len(sheets) == 1 else f"{path.name}#{chosen}"
-    return Table(name, cells.astype("str").set_axis(range(1, len(cells) + 1)))
+    choices = [[name for name in sheets if key(name) == key(file.sheet)]] if file.sheet else choices
+    if (chosen := next((names[0] for names in choices if len(names) == 1), None)) is None:
+        mend = f'Say which holds the {role}, as in "{file.name}#{next(iter(sheets or listed))}"'
+        raise InputError(f"{file.name} has {f'the sheets {list(sheets)}. {mend}' if sheets else 'no rows in view'}.")
+    if others := [name for name in listed if name != chosen and (name in sheets or name not in open_to_view)]:
+        file.notes.append(f"{file.name}: {role} read from the sheet {chosen!r}, not from {others}")
+    cells = sheets[chosen].to_python(skip_empty_area=False, preserve_errors=True)
+    rows = np.array([[as_text(getattr(cell, "value", cell)) for cell in row] for row in cells], dtype=object)
+    if file.kind == ".ods" and re.search(rb'rows-spanned="(?!1")', ZipFile(BytesIO(file.data)).read("content.xml")):
+        raise InputError(f"{file.name} has merged rows, which tlnet reads only in Excel files. Save it as .xlsx.")
+    for (top, left), (bottom, right) in [] if file.kind == ".ods" else sheets[chosen].merged_cell_ranges:
+        if top < len(rows) and left < rows.shape[1] and np.count_nonzero(rows[top]) > 1:  # else it is a title
+            rows[top : bottom + 1, left : right + 1] = rows[top, left]
+    name = file.name if len(listed) == 1 else f"{file.name}#{chosen}"
+    return Table(name, pd.DataFrame(rows, range(1, len(rows) + 1), dtype=TEXT))
