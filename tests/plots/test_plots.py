@@ -39,3 +39,11 @@ def test_labels_and_ids_are_never_read_as_mathematics():
     fig = plots.draw(net)
     fig.canvas.draw()
     assert len(fig.axes[0].get_legend().texts) == 3
+
+
+def test_the_explanation_shows_each_view_and_each_sources_trust():
+    source = tlnet.datasets.generate(150, n_features=40).declare(feature_space="words", label_space="topics")
+    for n_known in (0, 20):
+        model = tlnet.AutoClassifier().fit(source.keep_labels(range(n_known)), source=source)
+        shares, _, trust = ([bar.get_width() for bar in ax.patches] for ax in plots.explanation(model).axes)
+        assert shares == pytest.approx(model.explain().share.tolist()) and trust == model.sources_.trust.tolist()

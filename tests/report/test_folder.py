@@ -6,7 +6,7 @@ from threading import Barrier
 import pytest
 
 from tlnet.report import check_outputs
-from tlnet.report.folder import OUTPUTS, STAGING
+from tlnet.report.folder import LOCK, OUTPUTS
 
 
 def results(text):
@@ -14,7 +14,7 @@ def results(text):
 
 
 def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.name != LOCK}
 
 
 def test_untouched_results_are_replaced_also_after_the_folder_moved(tmp_path):
@@ -90,12 +90,6 @@ def test_a_run_that_was_overtaken_keeps_the_others_results(tmp_path):
     with pytest.raises(ValueError, match="Another run wrote"):
         slow.write(results("slow"))
     assert (tmp_path / "predictions.csv").read_text() == "quick"
-
-
-def test_what_a_killed_run_left_is_named(tmp_path):
-    (tmp_path / STAGING).mkdir()
-    with pytest.raises(ValueError, match=re.escape(f"delete {tmp_path / STAGING}")):
-        check_outputs(tmp_path)
 
 
 @pytest.mark.parametrize("step", ["write_bytes", "replace"])

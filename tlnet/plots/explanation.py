@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from tlnet.plots.style import GREY, LIGHT, PALETTE, panels, plain
+from tlnet.plots.style import GREY, PALETTE, distinct, panels, plain
 
 
 def explanation(model: Any, title: str | None = None) -> Figure:
@@ -19,17 +19,18 @@ def explanation(model: Any, title: str | None = None) -> Figure:
     rows = np.arange(len(table))
     axes[0].barh(rows, table["share"], color=colours)
     axes[0].set(title="How much each view counted", xlabel="share of the scores")
-    axes[0].set_yticks(rows, [plain(view, 40) for view in table.index])
+    axes[0].set_yticks(rows, distinct(table.index, 40))
     axes[1].barh(rows, table["alone"].fillna(0), color=colours)
     axes[1].set(title="Each view alone", xlabel="right on held-out known nodes", xlim=(0, 1), yticks=[])
+    axes[1].set_ylim(axes[0].get_ylim())
+    for row in rows[table["alone"].isna()]:
+        axes[1].text(0.01, row, "not measured", va="center", color=GREY)
     if len(sources):
         rows = np.arange(len(sources))
-        axes[2].barh(rows - 0.15, sources["trust before"], 0.3, color=LIGHT, edgecolor=GREY, label="before")
-        axes[2].barh(rows + 0.15, sources["trust"], 0.3, color=PALETTE[1], label="after")
-        axes[2].set_yticks(rows, [plain(name, 20) for name in sources.index])
-        axes[2].set(title="Trust in each source", xlabel="chance that it is right", xlim=(0, 1))
-        axes[2].set_ylim(-0.5, len(sources) + 0.2)
-        axes[2].legend(title="seeing the target's labels", loc="lower center", ncols=2)
+        axes[2].barh(rows, sources["trust"], 0.5, color=PALETTE[1])
+        axes[2].set_yticks(rows, distinct(sources.index, 20))
+        axes[2].set(title="Trust in each source", xlabel="weight against the target's own model", xlim=(0, 1))
+        axes[2].set_ylim(-1, len(sources))
     for ax in axes:
         ax.invert_yaxis()
         ax.grid(False, axis="y")

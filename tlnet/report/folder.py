@@ -2,13 +2,16 @@
 
 import hashlib
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
+from filelock import FileLock
+
 OUTPUTS = ("predictions.csv", "report.html", "to_check.csv", "to_label.csv")
-RECORD, STAGING = ".tlnet-results", ".tlnet-writing"
+RECORD, LOCK = ".tlnet-results", ".tlnet-results.lock"
 ELSEWHERE = "choose another output folder (--out)"
 
 
@@ -23,13 +26,17 @@ class ResultsFolder:
         self.path = Path(folder).expanduser().resolve()
         self.inputs = [Path(given).expanduser() for given in inputs if given and isinstance(given, str | Path)]
         self._seen = self._record()
-        if (self.path / STAGING).exists():
-            raise self._busy()
         self._check()
 
     def write(self, contents: Mapping[str, bytes]) -> list[Path]:
         """Put these files in place, or raise and leave the earlier ones as they were."""
-        with self._staging() as staging, ExitStack() as undo:
+        self.path.mkdir(parents=True, exist_ok=True)
+        with (
+            FileLock(self.path / LOCK),
+            TemporaryDirectory(prefix=".writing-", dir=self.path) as scratch,
+            ExitStack() as undo,
+        ):
+            staging = Path(scratch)
             for name, content in contents.items():
                 (staging / name).write_bytes(content)
             self._check()
@@ -73,26 +80,6 @@ class ResultsFolder:
         if any(line.endswith(f"  {file.name}") for line in self._seen):
             return "has been changed since tlnet wrote it"
         return "is already there, and tlnet has no record of writing it"
-
-    def _busy(self) -> ValueError:
-        return ValueError(
-            f"Another run is writing to {self.path}, so nothing was written: {ELSEWHERE}. "
-            f"If no other run is at work, one was killed as it wrote: delete {self.path / STAGING}."
-        )
-
-    @contextmanager
-    def _staging(self) -> Iterator[Path]:
-        """A place for unfinished files. Only one run can create it, so it is also the folder's lock."""
-        self.path.mkdir(parents=True, exist_ok=True)
-        staging = self.path / STAGING
-        try:
-            staging.mkdir()
-        except FileExistsError:
-            raise self._busy() from None
-        try:
-            yield staging
-        finally:
-            shutil.rmtree(staging)
 
 
 def check_outputs(folder: str | Path, inputs: Iterable[Any] = ()) -> ResultsFolder:

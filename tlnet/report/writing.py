@@ -1,79 +1,116 @@
-"""Writing `predictions.csv` and `report.html`: both or neither, and never over an input."""
+"""From findings to files: three tables and one page."""
 
-from base64 import b64encode
+import re
 from collections.abc import Iterable, Mapping
-from io import BytesIO
+from functools import partial
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
-from jinja2 import Template
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
 from matplotlib.figure import Figure
 
 import tlnet
-from tlnet.report.comparison import score_table, verdict
+from tlnet.plots import graph
+from tlnet.plots.style import GREY, LIGHT
+from tlnet.report.comparison import chance_agreement, verdict
+from tlnet.report.figures import as_svg, plot_acceptance, written_cutoff
+from tlnet.report.findings import TO_IMPROVE, Findings, describe_likeness
 from tlnet.report.folder import ResultsFolder
-from tlnet.report.predictions import as_csv, prediction_table
+from tlnet.report.predictions import COVERAGE, as_csv
 
-MAX_ROWS = 100
+LONG_WORD = re.compile(r"[^\s_]{15}")
 
 
 def write_results(
     folder: str | Path | ResultsFolder,
     model: Any,
-    results: pd.DataFrame | None,
+    results: pd.DataFrame | None = None,
     figures: Mapping[str, Figure | None] | None = None,
     inputs: Iterable[Any] = (),
 ) -> list[Path]:
-    """Write a fitted model's predictions, and a report with the `results` of `cross_validate`.
+    """Write predictions.csv, report.html, to_check.csv and to_label.csv, and return their paths.
 
-    `figures` may hold "network", "classes", "scores" and "predictions". `inputs` are the files read.
+    Parameters
+    ----------
+    folder : a path, or the claim that `check_outputs` made before the work began
+    model, results : a fitted classifier and what `cross_validate` gave; or, as `model`, their `Findings`
+    figures : more figures for the end of the report, by title
+    inputs : the files that were read, if `folder` is a path. They are named in the report and never replaced.
     """
     claim = folder if isinstance(folder, ResultsFolder) else ResultsFolder(folder, inputs)
-    table = prediction_table(model)
-    page = _page(model, table, results, figures or {}, claim.inputs)
-    return claim.write({"predictions.csv": as_csv(table), "report.html": page.encode()})
+    findings = model if isinstance(model, Findings) else Findings(model, results)
+    contents = {
+        "predictions.csv": as_csv(findings.predictions),
+        "report.html": _page(findings, figures or {}, claim.inputs).encode(),
+        "to_check.csv": as_csv(findings.to_check),
+        "to_label.csv": as_csv(findings.to_label),
+    }
+    return claim.write(contents)
 
 
-def _page(
-    model: Any,
-    table: pd.DataFrame,
-    results: pd.DataFrame | None,
-    figures: Mapping[str, Figure | None],
-    inputs: list[Any],
-) -> str:
-    network, scores = model.network_, score_table(results, model.network_)
-    doubt = model.predict_proba().max(axis=1).to_numpy().argsort(kind="stable")
-    doubtful = table.iloc[doubt].query("evidence and not given")
-    template = Template(Path(__file__).with_name("page.html").read_text("utf-8"), autoescape=True)
-    return template.render(
+def _page(findings: Findings, figures: Mapping[str, Figure | None], inputs: list[Path]) -> str:
+    model, network, assessment = findings.model, findings.network, findings.assessment
+    templates = Environment(loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined)
+    templates.filters |= {"cell": _cell, "text_cell": _text_cell, "listed": _listed, "percent": _percent}
+    templates.filters |= {"likeness": describe_likeness, "cutoff": written_cutoff}
+    drawings = {
+        "known": partial(graph.draw, network, None, legend=False) if findings.n_known else None,
+        "predicted": partial(graph.predictions, model, legend=False) if not model.positives_only_ else None,
+        "acceptance": partial(plot_acceptance, assessment) if len(assessment.curve) > 1 else None,
+    }
+    unknown = findings.predictions[~findings.predictions.given]
+    set_sizes = (
+        pd.Series(dtype=int) if model.positives_only_ else model.predict_sets(COVERAGE)[~network.known].sum(axis=1)
+    )
+    return templates.get_template("page.html").render(
+        findings=findings,
         network=network,
+        assessment=assessment,
         method=type(model).__name__,
-        files=list(dict.fromkeys(Path(given).name for given in inputs)),
-        verdict=verdict(results, network),
-        trusted=not scores.empty and scores["lead is clear"].iloc[0],
-        facts=network.summary().drop("cleaned").fillna("not known"),
-        scores=scores,
-        n_folds=0 if results is None else results.split.nunique(),
-        classes=model.class_counts(),
-        n_predicted=int((~table.given).sum()),
-        n_unreached=int((~table.evidence).sum()),
-        doubtful=doubtful.head(MAX_ROWS).set_index("id")[["label", "probability"]],
-        images={name: _png(figure) for name, figure in figures.items() if figure is not None},
-        cell=_cell,
+        positives_only=model.positives_only_,
+        views=model.explain().query("share >= 0.005") if hasattr(model, "explain") else None,
+        files=list(dict.fromkeys(path.name for path in inputs)),
+        unknown=unknown,
+        n_unreached=int((~unknown.evidence).sum()),
+        suggested=findings.to_label.id[findings.to_label.purpose == TO_IMPROVE].tolist(),
+        coverage=COVERAGE,
+        set_sizes=set_sizes,
+        comparison=verdict(findings.results, network),
+        facts=network.summary().drop("cleaned"),
+        chance_agreement=chance_agreement(network),
+        colours=graph.class_colours(network),
+        grey=GREY,
+        light=LIGHT,
+        drawings={name: as_svg(draw, name) for name, draw in drawings.items() if draw},
+        figures={title: as_svg(figure, f"own {title}") for title, figure in figures.items() if figure is not None},
         version=tlnet.__version__,
     )
 
 
 def _cell(value: Any) -> str:
-    if isinstance(value, bool):
+    if isinstance(value, bool | np.bool_):
         return "yes" if value else "no"
-    if isinstance(value, float):
-        return f"{value:.3f}"
-    return f"{value:,}" if isinstance(value, int) else str(value)
+    if isinstance(value, float | np.floating):
+        return "–" if np.isnan(value) else f"{value:,.2f}"
+    return f"{value:,}" if isinstance(value, Integral) else str(value)
 
 
-def _png(figure: Figure) -> str:
-    buffer = BytesIO()
-    figure.savefig(buffer, format="png", dpi=130, bbox_inches="tight")
-    return b64encode(buffer.getvalue()).decode()
+def _percent(value: float) -> str:
+    if np.isnan(value):
+        return "–"
+    return "<1%" if 0 < value < 0.005 else ">99%" if 0.995 <= value < 1 - 1e-9 else f"{value:.0%}"
+
+
+def _listed(value: Any) -> str:
+    return "; ".join(map(str, value)) if isinstance(value, list) else str(value)
+
+
+def _text_cell(value: Any) -> Markup:
+    """A cell that fits a phone: it wraps after an underscore, and inside a word only if that is a long one."""
+    text = _listed(value)
+    cell = Markup('<td dir="auto">{}</td>' if LONG_WORD.search(text) else '<td dir="auto" class="short">{}</td>')
+    return cell.format(Markup("_<wbr>").join(text.split("_")))
