@@ -35,9 +35,9 @@ def test_kernel_ridge_with_every_landmark_is_the_dense_fit_without_each_fold():
         return (scored - scored.mean(axis=0)) @ w
 
     held_out, scores = kernel_ridge(there, here, rows, Y, fold, 0.5, rng)
-    assert scores == pytest.approx(dense(fold >= 0, F[30:]), abs=1e-6)
-    for f in range(5):
-        assert held_out[:, f] == pytest.approx(dense(fold != f, F[:30]), abs=1e-6)
+    assert scores - scores.mean(axis=0) == pytest.approx(dense(fold >= 0, F[30:]), abs=1e-6)
+    for f in range(6):
+        assert held_out[:, f] - held_out[:, f].mean(axis=0) == pytest.approx(dense(fold != f, F[:30]), abs=1e-6)
 
 
 @pytest.mark.parametrize("linked", [False, True])
@@ -121,3 +121,10 @@ def test_classes_that_only_the_neighbours_features_tell():
         return Network(W, (W @ x).ravel() > 0, x, feature_names=["dose"])
 
     assert accuracy(exposed(0), exposed(1)) > 0.9
+
+
+def test_a_target_that_is_mostly_one_class_is_not_forced_into_the_sources_balance():
+    source, target = (
+        generate(800, n_features=100, topical=0.5, random_state=s).declare(feature_space="words") for s in (0, 1)
+    )
+    assert accuracy(source, target.subnetwork((target.labels == 3) | (target.nodes % 8 == 0))) > 0.9

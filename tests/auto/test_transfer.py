@@ -146,7 +146,7 @@ def test_known_labels_move_the_sources_class_balance():
     truth = truth.subnetwork((truth.labels == 3) | (truth.nodes % 5 == 0))
     shares = [fitted(truth.keep_labels(truth.nodes[:n]), source).predict_proba()[3].iloc[200:].mean() for n in (0, 200)]
     actual = (truth.labels == 3).mean()
-    assert shares[0] < actual - 0.2 and shares[1] == pytest.approx(actual, abs=0.1)
+    assert shares[0] < actual - 0.15 and shares[1] == pytest.approx(actual, abs=0.1)
 
 
 def test_a_held_out_label_does_not_reach_its_own_lent_chances():

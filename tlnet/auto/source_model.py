@@ -32,6 +32,8 @@ FEATURE_ALPHA, CHANCE_ALPHA = 0.95, 0.8
 SKILL_POWER = 2
 # In most networks the classes differ a little in degree, for local reasons. Roles count only past this skill.
 ROLE_SKILL = 0.15
+# As class balance explains from this to that share of the networks' difference in mean features, more of it is kept.
+LABEL_SHIFT = 1 / 3, 2 / 3
 
 
 @dataclass(frozen=True)
@@ -80,18 +82,31 @@ class Examples:
         self.rows = self.rng.permutation(np.flatnonzero(Y.any(axis=1)))[:MAX_EXAMPLES]
         self.Y = Y[self.rows] / Y[self.rows].sum(axis=1, keepdims=True)
         self.fold, self.prior = folds(source, N_FOLDS, random_state)[self.rows], self.Y.mean(axis=0) + 1e-9
+        self.label_shift = 0.0
 
-    def view(self, there: np.ndarray, here: np.ndarray, gamma: float = BROAD) -> View:
+    def centred(self, there: np.ndarray, here: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Rows of both networks less their means, except that the target keeps `label_shift` of its difference."""
+        return _centred(there), _centred(here) + np.float32(self.label_shift) * (_mean(here) - _mean(there))
+
+    def explained(self, there: np.ndarray, here: np.ndarray) -> float:
+        """The share of the squared difference in means that another balance of the classes would explain."""
+        means = (self.Y / (self.Y.sum(axis=0) + 1e-9)).T @ _centred(there[self.rows])
+        difference = _mean(here) - _mean(there)
+        fitted = np.linalg.lstsq(means.T, difference, rcond=1e-3)[0] @ means
+        return float(fitted @ fitted / (difference @ difference + 1e-6))
+
+    def view(self, there: np.ndarray, here: np.ndarray) -> View:
         """Learn the classes from a description of the source's nodes, and apply that to the target's."""
-        return self.judged(*self.scores(there, here, gamma))
+        return self.judged(*self.scores(there, here, BROAD))
 
     def scores(self, there: np.ndarray, here: np.ndarray, gamma: float) -> tuple[np.ndarray, np.ndarray]:
         """`kernel_ridge`'s scores, in units of their spread on the source."""
         # The lift of a rare class is small in itself, but large beside the class's share.
         lifts = (self.Y - self.prior) / np.sqrt(self.prior)
-        there, here = _standardized(there), _standardized(here)
+        there, here = (_unit_spread(Z) for Z in self.centred(there, here))
         # A description on which the target's nodes are all alike has nothing to tell.
         there, here = kernel_ridge(there * here.any(), here, self.rows, lifts, self.fold, gamma, self.rng)
+        there, here = _centred(there[:, :-1]), self.centred(there[:, -1], here)[1]
         spread = there.std() + 1e-4
         return there / spread, here / spread
 
@@ -109,6 +124,9 @@ def feature_views(examples: Examples) -> dict[str, View]:
     # Each network is scaled by itself, so that one may count in dollars and the other in cents.
     X = [scale_features(sparse.csr_array(net.features)[:, net.feature_names.get_indexer(shared)]) for net in pair]
     there, here = common_topics(X, None, rng)
+    # Centring each network removes its own habits of speech, but would also hide another balance of the classes.
+    examples.label_shift = float(np.interp(examples.explained(there, here), LABEL_SHIFT, [0, 1]))
+    there, here = examples.centred(there, here)
     views = {"features": examples.view(there, here)}
     if not views["features"].skill:
         # Averaged along edges, even random features mark a node's community, and so its class, but in that network
@@ -118,6 +136,7 @@ def feature_views(examples: Examples) -> dict[str, View]:
         return {"neighbours' features": near} if near.skill > 2 * control.skill + ROLE_SKILL else {}
     if all(net.n_edges for net in pair):
         T = common_topics(X, [normalized_adjacency(net.adjacency).astype(np.float32) for net in pair], rng)
+        T = examples.centred(*T)
         PT = [Propagation.of(net, FEATURE_ALPHA).solve(unit_rows(Z), 0.01) for net, Z in zip(pair, T, strict=True)]
         scores = examples.scores(unit_rows(PT[0]), unit_rows(PT[1]), NARROW)
         views["propagated features"] = examples.judged(*scores)
@@ -141,7 +160,7 @@ def ranked_roles(network: Network, directed: bool) -> np.ndarray:
 def common_topics(
     X: list[sparse.csr_array], L: list[sparse.csr_array] | None, rng: np.random.Generator
 ) -> list[np.ndarray]:
-    """Each network's centred features, on the leading eigenvectors of the sum of their covariances XᵀX / n.
+    """Each network's features on the leading eigenvectors of the sum of their covariances XᵀX / n.
 
     Given the normalised adjacencies, the covariance is that between different nodes one and two steps apart:
     XᵀMX / n, where M is L + L² without its diagonal. It finds the topics that linked nodes share, and passes over
@@ -163,7 +182,7 @@ def common_topics(
         V = np.linalg.qr(covariance(V))[0]
     values, vectors = np.linalg.eigh(V.T @ covariance(V))
     V = V @ (vectors if L is None else vectors * np.maximum(values, 0) ** 0.25)[:, -N_TOPICS:]
-    return [_centred(features @ V) for features in X]
+    return [features @ V for features in X]
 
 
 def kernel_ridge(
@@ -177,7 +196,8 @@ def kernel_ridge(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Fit Y to `there[rows]`, through landmark nodes of both networks (Nyström's method).
 
-    Returns the source's centred scores from the fits without each fold, (nodes, folds, classes), and the target's.
+    Returns the source's scores, (nodes, fits, classes), from a fit without each fold and last from the fit to all;
+    and the target's scores from that last fit. Each fit's scores are right up to a constant a class.
     """
     landmarks = np.vstack([Z[rng.permutation(len(Z))[: N_LANDMARKS // 2]] for Z in (there, here)])
     K = _centred(rbf_kernel(there[rows], landmarks, gamma)).astype(float)
@@ -189,11 +209,9 @@ def kernel_ridge(
 
     def scores(Z: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
         blocks = np.array_split(Z, 1 + len(Z) // 10_000)
-        return _centred(
-            np.concatenate([np.tensordot(rbf_kernel(z, landmarks, gamma), coefficients, 1) for z in blocks])
-        )
+        return np.concatenate([np.tensordot(rbf_kernel(z, landmarks, gamma), coefficients, 1) for z in blocks])
 
-    return scores(there, without.swapaxes(0, 1)), scores(here, whole)
+    return scores(there, np.stack([*without, whole], axis=1)), scores(here, whole)
 
 
 def smoothed(network: Network, scores: np.ndarray, prior: np.ndarray) -> np.ndarray:
@@ -217,11 +235,10 @@ def calibrate(scores: np.ndarray, Y: np.ndarray) -> tuple[float, float]:
     return float(factor), float(gain.mean() / -(prior @ np.log(prior))) if clear else 0.0
 
 
-def _standardized(Z: np.ndarray) -> np.ndarray:
-    """Z with columns of mean zero, and rows of mean squared length one unless they are all alike."""
-    Z = _centred(Z).astype(np.float32)
-    spread = np.sqrt(np.einsum("ij,ij->i", Z, Z).mean(dtype=float))
-    return Z * np.float32(1 / spread if spread > 1e-5 else 0)
+def _unit_spread(Z: np.ndarray) -> np.ndarray:
+    """Z with a total variance of one, or zeros if its rows are all alike."""
+    spread = np.sqrt(Z.var(axis=0, dtype=float).sum())
+    return Z.astype(np.float32) * np.float32(1 / spread if spread > 1e-5 else 0)
 
 
 def _mean_around(network: Network, Z: np.ndarray) -> np.ndarray:
@@ -230,4 +247,8 @@ def _mean_around(network: Network, Z: np.ndarray) -> np.ndarray:
 
 
 def _centred(Z: np.ndarray) -> np.ndarray:
-    return Z - Z.mean(axis=0, dtype=float).astype(Z.dtype)
+    return Z - _mean(Z)
+
+
+def _mean(Z: np.ndarray) -> np.ndarray:
+    return Z.mean(axis=0, dtype=float).astype(Z.dtype)
