@@ -83,7 +83,8 @@ def test_cutoffs_keep_their_precision():
     model = tlnet.AutoClassifier().fit(TRUTH.keep_labels(range(800)))
     found, proba, right = model.assess(), model.predict_proba().max(axis=1)[800:], model.predict() == TRUTH.labels
     for precision, (cutoff, share) in found.cutoffs.iterrows():
-        assert right[800:][proba >= cutoff].mean() > precision - 0.03 and (proba >= cutoff).mean() == share
+        assert right[800:][proba >= cutoff].mean() > precision - 0.03
+        assert (proba >= cutoff).mean() == pytest.approx(share)
     assert found.curve.share.is_monotonic_increasing and found.curve.accuracy.iloc[-1] == pytest.approx(
         found.accuracy, abs=0.005
     )

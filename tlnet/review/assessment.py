@@ -10,7 +10,7 @@ import pandas as pd
 from tlnet.network import Network
 from tlnet.review.held_out import Answers, HeldOut
 from tlnet.review.sampling import Sampling, matched, sampling
-from tlnet.review.tables import acceptance, by_class, effective_size, pooled
+from tlnet.review.tables import acceptance, by_class, effective_size
 
 # The fewest held-out nodes that give a figure: if they are a random sample, and in effect once they are weighted.
 FEWEST_RANDOM, FEWEST_WEIGHTED, FEWEST_FOR_COVERED = 25, 70, 30
@@ -84,7 +84,7 @@ def assess(held: HeldOut, unknown: Answers, sample: Any = None, positives_only: 
     if told:
         # The held-out nodes may be harder or easier than the rest, which shows in the model's confidence.
         weights = matched(weights, held.confidence, asked.confidence.mean())
-        figures, baseline = _estimate(held, weights, asked), _baseline(shares)
+        figures, baseline = _estimate(held, weights, len(unknown.rows)), _baseline(shares)
     curve, cutoffs = acceptance(held.only(np.full(network.n_nodes, told)), weights if told else evenly[:0], asked)
     return Assessment(
         "Micro-F1" if network.multilabel else "accuracy",
@@ -135,20 +135,19 @@ def _verdict(held: HeldOut, drawn: Sampling, positives_only: bool) -> tuple[bool
 
 
 def _f1(chosen: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> float:
-    """Weighted Micro-F1, which is the accuracy if each node has one label. `truth` may hold probabilities."""
+    """Weighted Micro-F1, which is the accuracy if each node has one label."""
     total = weights @ (chosen.sum(axis=1) + truth.sum(axis=1))
-    return float(2 * weights @ (chosen * truth).sum(axis=1) / total) if total else np.nan
+    return float(2 * weights @ (chosen & truth).sum(axis=1) / total) if total else np.nan
 
 
-def _estimate(held: HeldOut, weights: np.ndarray, asked: Answers) -> tuple[float, float, float]:
-    """Micro-F1 on the `asked` nodes and Wilson's interval, for as many trials as would give the variance seen."""
-    measured, sizes = _f1(held.chosen, held.truth, weights), held.chosen.sum(axis=1) + held.truth.sum(axis=1)
-    residuals = weights * (2 * (held.chosen & held.truth).sum(axis=1) - measured * sizes) / (weights @ sizes)
+def _estimate(held: HeldOut, weights: np.ndarray, n_unknown: int) -> tuple[float, float, float]:
+    """Micro-F1 and Wilson's interval, for as many trials as would give the variance that the nodes show."""
+    f1, sizes = _f1(held.chosen, held.truth, weights), held.chosen.sum(axis=1) + held.truth.sum(axis=1)
+    residuals = weights * (2 * (held.chosen & held.truth).sum(axis=1) - f1 * sizes) / (weights @ sizes)
     variance, n = residuals @ residuals, effective_size(weights)
-    trials = measured * (1 - measured) / variance if variance > 1e-12 else n
-    f1 = pooled(measured, _f1(asked.chosen, asked.proba, np.ones(len(asked.rows))), n)
+    trials = f1 * (1 - f1) / variance if variance > 1e-12 else n
     # The unknown nodes are a sample too, and their own luck widens the interval if they are few.
-    z2 = Z_95**2 * (1 + (n / len(asked.rows) if asked is not held else 0)) / trials
+    z2 = Z_95**2 * (1 + n / (n_unknown or np.inf)) / trials
     centre, half = (f1 + z2 / 2) / (1 + z2), np.sqrt(z2 * f1 * (1 - f1) + z2**2 / 4) / (1 + z2)
     return f1, float(np.clip(centre - half, 0, f1)), float(np.clip(centre + half, f1, 1))
 
@@ -158,7 +157,7 @@ def _on_covered(held: HeldOut, unknown: Answers, drawn: Sampling) -> float:
     held, asked = held.only(drawn.weights <= drawn.weights[drawn.covered].max(initial=0)), unknown.only(drawn.covered)
     if effective_size(weights := drawn.weights[held.rows]) < FEWEST_FOR_COVERED:
         return np.nan
-    return _estimate(held, matched(weights, held.confidence, asked.confidence.mean()), asked)[0]
+    return _f1(held.chosen, held.truth, matched(weights, held.confidence, asked.confidence.mean()))
 
 
 def _baseline(shares: np.ndarray) -> float:

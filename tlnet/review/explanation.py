@@ -14,7 +14,7 @@ MAX_DRAWN, MAX_ROWS, MAX_LETTERS = 24, 10, 14
 # Okabe and Ito's colours, for the node's own label and then its known neighbours' commonest.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00")
 OTHER, UNKNOWN = "#777777", "#FFFFFF"
-WIDTH, HEIGHT = 380, 340
+WIDTH, HEIGHT, NEAR, FAR = 380, 340, 95, 120
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -48,7 +48,7 @@ class Explanation:
         order = sorted(range(len(names)), key=lambda i: (names[i] is None, names[i] or ""))
         drawn, names = np.append(centre, drawn[1:][order]), [self._label_text(), *(names[i] for i in order)]
         angle, radius = np.arange(len(drawn)) * 2 * np.pi / max(len(drawn) - 1, 1), np.zeros(len(drawn))
-        radius[1:] = np.where(np.isin(drawn[1:], linked), 95, 120)
+        radius[1:] = np.where(np.isin(drawn[1:], linked), NEAR, FAR)
         x, y = WIDTH / 2 + radius * np.sin(angle), HEIGHT / 2 - radius * np.cos(angle)
         ranked = pd.Series(names[1:], dtype=object).value_counts().index
         colours = dict(zip(dict.fromkeys(filter(None, [names[0], *ranked])), COLOURS, strict=False))
@@ -59,6 +59,10 @@ class Explanation:
             for i, j in zip(*W[drawn][:, drawn].nonzero(), strict=True)
             if i < j
         ]
+        parts += [
+            f'<path d="M{x[0]:.0f} {y[0]:.0f}L{x[i]:.0f} {y[i]:.0f}" stroke="#BBB" stroke-dasharray="2 4"/>'
+            for i in np.flatnonzero(radius == FAR)
+        ]
         for i, node in enumerate(self.network.nodes[drawn]):
             parts.append(_dot(x[i], y[i], 7 if i else 12, fills[i], f"{node}: {names[i] or 'not known'}"))
             if i and names[i] is not None:
@@ -68,6 +72,8 @@ class Explanation:
         legend = [*colours.items(), *(pair for pair in (("other", OTHER), ("not known", UNKNOWN)) if pair[1] in fills)]
         for row, (name, fill) in enumerate(legend):
             parts += [_dot(12, HEIGHT + 18 * row, 6, fill, name), _text(24, HEIGHT + 4 + 18 * row, name, 56)]
+        if FAR in radius:
+            parts.append(_text(6, 28, "Dotted: known nodes two or more links away", 56))
         if left_out := len(np.setdiff1d(linked, drawn)):
             parts.append(_text(6, 14, f"{left_out:,} more neighbours are not drawn", 56))
         return (
@@ -80,7 +86,9 @@ class Explanation:
         """A known node's class; of several, one that the explained node was given, if it has any."""
         has = self.network.classes[self.network.indicator[position]].tolist()
         shared = [name for name in has if name in self._labels()]
-        return self._label_text() if shared else str(has[0]) if has else None
+        if not has:
+            return "no label" if self.network.known.iloc[position] else None
+        return self._label_text() if shared else str(has[0])
 
     def _labels(self) -> list[Any]:
         return [] if self.label is None else self.label if isinstance(self.label, list) else [self.label]

@@ -1,7 +1,5 @@
 """Held-out answers, each with a weight, summed up by probability and by class."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
@@ -11,14 +9,7 @@ from tlnet.review.held_out import Answers, HeldOut
 
 PRECISIONS = (0.9, 0.95)
 FEWEST_ACCEPTED, MAX_POINTS = 10, 100
-# What the calibrated probabilities expect counts as much as this many held-out nodes.
-EXPECTATION_WORTH = 100
 USELESS_AUC = 0.55
-
-
-def pooled(measured: Any, expected: Any, n: float) -> Any:
-    """A figure measured on `n` held-out nodes, drawn towards what the calibrated probabilities expect if n is small."""
-    return (n * measured + EXPECTATION_WORTH * expected) / (n + EXPECTATION_WORTH)
 
 
 def acceptance(held: HeldOut, weights: np.ndarray, unknown: Answers) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -30,14 +21,12 @@ def acceptance(held: HeldOut, weights: np.ndarray, unknown: Answers) -> tuple[pd
     order = np.argsort(-held.proba[nodes, classes], kind="stable")
     nodes, classes, count = nodes[order], classes[order], np.arange(1, len(order) + 1)
     cutoff = held.proba[nodes, classes]
-    measured = np.cumsum(weights[nodes] * held.truth[nodes, classes]) / np.cumsum(weights[nodes])
-    offered = -np.sort(-unknown.proba[unknown.chosen])
-    n_accepted = np.searchsorted(-offered, -cutoff, side="right")
-    expected = np.append(0, np.cumsum(offered))[n_accepted] / np.maximum(n_accepted, 1)
-    accuracy = pooled(measured, expected, effective_size(weights))
+    accuracy = np.cumsum(weights[nodes] * held.truth[nodes, classes]) / np.cumsum(weights[nodes])
+    offered = np.sort(unknown.proba[unknown.chosen])
+    share = 1 - np.searchsorted(offered, cutoff) / max(len(offered), 1)
     # A cut-off takes all of the predictions that tie with it.
-    usable = (np.diff(cutoff, append=-1) < 0) & (count >= FEWEST_ACCEPTED) & (n_accepted > 0)
-    curve = pd.DataFrame({"cutoff": cutoff, "share": n_accepted / max(len(offered), 1), "accuracy": accuracy})[usable]
+    usable = (np.diff(cutoff, append=-1) < 0) & (count >= FEWEST_ACCEPTED)
+    curve = pd.DataFrame({"cutoff": cutoff, "share": share, "accuracy": accuracy})[usable]
     # Counting one more mistake offsets the luck of picking the best-looking cut-off.
     assured = (accuracy * count / (count + 1))[usable]
     rows = [
