@@ -288,3 +288,28 @@ def test_a_missing_file_is_given_with_its_full_place_and_without_the_stack(tmp_p
         tlnet.read_network("nowhere.csv")
     (shown,) = raised.value._render_traceback_()
     assert str(tmp_path / "nowhere.csv") in shown and isinstance(raised.value, InputError)
+
+
+@pytest.mark.parametrize("mark", "#%")
+def test_many_comments_with_windows_line_ends(read, mark):
+    assert read(f"{mark} a remark \r\n" * 600 + "a b\r\nb c\r\n").n_edges == 2
+
+
+@pytest.mark.parametrize("title", ["Flights report\n\n", "Export 2024\n\n", "All the flights we took\n"])
+def test_a_title_above_a_table_without_a_header(read, edges_of, title):
+    assert edges_of(read(f"{title}1 2 5\n2 3 1\n")) == {"1 2": 5, "2 3": 1}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("71 5 6\n15 5 7\n402 8 7\n9 8 9\n", "link's number"),
+        ("1 2 3\n2 3\n3 4\n4 1\n", "adjlist"),
+        ("source,distance\na,1.5\nb,2\n", "one end"),
+        (",e1,e2,e3\nann,1,0,1\nbo,0,1,1\ncy,1,1,0\ndee,0,0,1\n", "matrix"),
+        ("4 3\n0 1\n1 2\n2 3\n", "numbers of nodes and edges"),
+    ],
+)
+def test_tables_that_only_look_like_edge_lists(read, text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)

@@ -201,3 +201,8 @@ def test_several_features_in_one_cell(read, cells, features, rows):
             read(EDGES, nodes, features=features)
     else:
         assert read(EDGES, nodes, features=features).features[:2].toarray().tolist() == rows
+
+
+def test_a_matrix_without_ids_has_a_line_a_node(read, write):
+    net = read("0 1\n1 2\n", "1,0\n0,1\n1,1\n", label="*", feature_table=write("x.csv", "0.5,1\n0.5,2\n-1.5,3\n"))
+    assert net.indicator.tolist() == [[1, 0], [0, 1], [1, 1]] and net.features.toarray()[:, 1].tolist() == [1, 2, 3]

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from typing import Any
 
 import numpy as np
@@ -29,9 +29,10 @@ def read_delimited(text: str, name: str, is_header: IsHeader, comments: bool | N
     first_line, declared = text[:1000].partition("\n")[0], re.match(r'"?sep=(.)"?\n', text)
     if re.search(ATTRIBUTES, first_line):
         text, notes = re.sub(ATTRIBUTES, r"\1", text, flags=re.M), ["edge attributes other than weight not used"]
-    lines = [line for line in text[:2_000_000].split("\n")[:500] if line.strip() and not re.match(COMMENT, line)]
-    separator = declared[1] if declared else _separator([line[:2000] for line in lines], is_header)
-    rows = [_split(line, separator) for line in lines]
+    lines = (found[0] for found in re.finditer(".+", text))
+    sample = list(islice((line for line in lines if line.strip() and not re.match(COMMENT, line)), 500))
+    separator = declared[1] if declared else _separator([line[:2000] for line in sample], is_header)
+    rows = [_split(line, separator) for line in sample]
     width = Counter(map(len, rows)).most_common(1)[0][0] if rows else 1
     text, skipped = _without_comments(text, name, separator, rows, is_header, comments)
     notes += [f"comments skipped: {skipped:,}"] if skipped else []

@@ -94,8 +94,12 @@ def _find_ends(table: Table, ends: Any) -> tuple[int, int]:
         return first, second
     barred = table.called(names.NEVER_AN_END) + (table.called(names.INDEX)[:1] if len(columns) > 2 else [])
     free = [column for column in columns if column not in barred]
-    if len(free) < 2:
-        table.fail(f"by its name, {table.titles(barred)} is no end of an edge, so one is missing. {mend}", show=True)
+    if len(free) < 2 or (
+        table.called("source|target|from|to") and not table.cells[free[0]].isin(set(table.cells[free[1]])).any()
+    ):
+        table.fail(f"by the columns' names, one end of the edges is missing. {mend}", show=True)
+    if any(table.cells[column].iloc[0][:1].isalpha() for column in table.called("")[:1] if column in barred):
+        table.fail(f"the rows have names, as in a matrix, but they are not those of the columns. {mend}", show=True)
     if len(free) > 2 and not names.are_paired(*map(table.heading, free[:2])) and _other_ends_fit(table, free[:4]):
         table.fail(
             f"it is not clear which columns are the ends, and which a time, a link's number or a relation. {mend}. "
@@ -106,26 +110,28 @@ def _find_ends(table: Table, ends: Any) -> tuple[int, int]:
 
 
 def _other_ends_fit(table: Table, columns: list[int]) -> bool:
-    """Whether the first two columns may not be the ends. The ends of edges usually have many values in common."""
+    """Whether the first two columns may not be the ends. The two ends of edges usually share many values."""
     sample = [table.cells[column].iloc[:: max(1, len(table.cells) // 50_000)] for column in columns]
-    values = [set(cells.unique().tolist()) - {""} for cells in sample]
-
-    def overlap(one: int, other: int) -> float:
-        return len(values[one] & values[other]) / max(1, len(values[one] | values[other]))
-
-    own = overlap(0, 1)
-    if not own and any(all_match(cells, TIME + r"|\d*\.\d*[1-9]") for cells in sample[:2]):
+    first, second, *others = (set(cells.unique().tolist()) - {""} for cells in sample)
+    own = len(first & second) / max(1, len(first | second))
+    # A column that shares no value with the other end may be a time, a weight or a link's number.
+    numbered = len(first) == len(sample[0]) > 3 and all_match(sample[0], r"\d+") and all_match(sample[2], r"\d+")
+    if not own and (numbered or any(all_match(cells, TIME + r"|\d*\.\d*[1-9]") for cells in sample[:2])):
         return True
-    for other in range(2, len(columns)):
-        shared = [len(values[end] & values[other]) for end in (0, 1)]
-        numbered = shared[1] > 2 and overlap(1, other) > own / 2 and counts_rows(table.cells[columns[0]])
-        if not mostly_numbers(sample[other]) and not all_match(sample[other], TIME):
-            doubt = max(shared) >= len(values[other]) / 2 or not (own or table.has_header)
-        elif len(values[other]) <= 10 and (own or (sample[1] == sample[other]).any()) and not numbered:
+    for cells, values in zip(sample[2:], others, strict=True):
+        shared = max(len(values & first), len(values & second))
+        ends = [second] * (len(first) > 1) + [first] * (shared > 10)
+        rival = max((len(values & end) / max(1, len(values | end)) for end in ends), default=0)
+        if not mostly_numbers(cells) and not all_match(cells, TIME):  # words: ids, or what the middle one relates
+            doubt = shared >= len(values) / 2 > 0 or not (own or table.has_header)
+        elif (shared > 2 and rival > own / 2 and counts_rows(table.cells[columns[0]])) or (
+            shared and not table.has_header and (cells == "").any()
+        ):
+            doubt = True  # numbered links, or lists of neighbours
+        elif len(values) <= 10 and (own or (sample[1] == cells).any()):
             doubt = False  # small whole weights are ids too, by chance; as ends they would make self-loops
         else:
-            rival = max(overlap(0, other) * (shared[0] > 10), overlap(1, other) * (len(values[0]) > 1))
-            doubt = rival > 1.4 * own + 0.05 or (rival > 0.75 and max(shared) > 20) or numbered
+            doubt = rival > 1.4 * own + 0.05 or (rival > 0.75 and shared > 20)
         if doubt:
             return True
     return False

@@ -21,18 +21,18 @@ COMPRESSED: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.op
 ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "cp1250", "iso8859_2", "cp1251", "cp932", "gb18030"]
 # How a format starts, whatever its file is called.
 SIGNATURES = {
-    ".net": rb"(%.*\s+)*\*(vertices|network)\s",
+    ".net": rb"(%.*+\s++)*+\*(vertices|network)\s",
     ".mtx": rb"%%MatrixMarket",
     ".graphml": rb"<(?s:.*)\bgraphml\b",
     ".gexf": rb"<(?s:.*)\bgexf\b",
-    ".gml": rb"((creator|version|#).*\s+)*graph\s*\[",
+    ".gml": rb"((creator|version|#).*+\s++)*+graph\s*\[",
 }
 NOT_READ = {
     "a pickle, which can run code": rb"\x80[\x02-\x05]|PK(?s:.{28,90})/data\.pkl",
     "a UCINET DL file": rb"dl[\s,]+(n[rcm]?\s*=|n\s+\d|format\b)",
-    "a Graphviz DOT file": rb'((//|#).*\s+)*(strict\s+)?(di)?graph\s*(\w+|".*")?\s*\{',
+    "a Graphviz DOT file": rb'((//|#).*+\s++)*+(strict\s+)?(di)?graph\s*(\w+|".*")?\s*\{',
     "a GDF, VNA, Tulip or LEDA file": rb"nodedef>|\*(node|tie) data|\(tlp\s|LEDA\.GRAPH",
-    "a DIMACS file": rb"(c\b.*\s+)*p (edge|sp|col|max|min) +\d+ +\d+",
+    "a DIMACS file": rb"(c\b.*+\s++)*+p (edge|sp|col|max|min) +\d+ +\d+",
     "an HDF5 or MATLAB 7.3 file": rb"\x89HDF|MATLAB 7\.3",
     "an R, Stata, SPSS, SQLite, Feather or PDF file": rb"RD[XA]\d\n|X\n\0|<stata_dta|\$FL2|SQLite f|ARROW1\0|%PDF-",
     "a Zstandard, 7-Zip or RAR archive": rb"\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a",
@@ -143,7 +143,7 @@ def open_file(source: str | Path) -> File:
         check_limit(
             name, sum(item.file_size for item in ZipFile(BytesIO(data)).infolist()) if is_archive else len(data)
         )
-    start = data[:2000].removeprefix(b"\xef\xbb\xbf").lstrip()
+    start = data[:5000].removeprefix(b"\xef\xbb\xbf").lstrip()
     kind = next((kind for kind, signature in SIGNATURES.items() if re.match(signature, start, re.I)), None)
     for what, signature in NOT_READ.items():
         if kind is None and re.match(signature, start, re.I):
@@ -158,5 +158,6 @@ def _member(name: str, stream: Any, kind: str, wanted: str | None) -> tuple[str,
     files = [file for file in listed if not re.search(r"/$|(^|/)(\._|\.DS_Store|__MACOSX/)", file)]
     found = [file for file in files if wanted in (None, file, PurePath(file).name)]
     if len(found) != 1:
-        raise InputError(f'{name} holds the files {files[:12]}. Say which to read, as in "{name}#edges.csv".')
+        example = f"{name}#{files[0] if files else 'edges.csv'}"
+        raise InputError(f'{name} holds the files {files[:12]}. Say which to read, as in "{example}".')
     return found[0], archive.open(found[0]) if kind == ".zip" else archive.extractfile(found[0])

@@ -10,7 +10,7 @@ import pandas as pd
 
 from tlnet.io.ids import positions
 from tlnet.io.names import THINGS, is_edge_header, is_node_header
-from tlnet.io.numbers import MISSING, PLAIN, mostly_numbers, read_numbers
+from tlnet.io.numbers import MISSING, mostly_numbers, read_numbers
 from tlnet.io.table import IsHeader, Table, counts_rows, key
 
 
@@ -23,8 +23,7 @@ def settle_edge_header(table: Table, wanted: list[Any], header: bool | None, lis
         return any((cells == text).any() for text in rows[number][:2] if text for cells in others)
 
     def is_edge(number: int) -> bool:
-        shapes = {re.sub(r"\d+", "0", text) for cells in ends for text in cells.loc[number + 1 :].head(1000)}
-        return any(re.sub(r"\d+", "0", text) in shapes for text in rows[number][:2] if text) or recurs(number)
+        return _look_alike(rows[number][:2], [cells.loc[number + 1 :] for cells in ends]) or recurs(number)
 
     named = None if header is False else _named_row(table, partial(is_edge_header, wanted=wanted), rows)
     # Nodes may be called source, or node1.
@@ -34,11 +33,18 @@ def settle_edge_header(table: Table, wanted: list[Any], header: bool | None, lis
         return _start_at(table, named, True, listed)
     start = _first_full_row(table, recurs)
     if header is None:
+        if _states_the_size(table, start):
+            table.fail("this may be an edge, or the numbers of nodes and edges. Say header=False or header=True", start)
         corner = not rows[start][0] and all(rows[start][1:3])  # the heading of an index column is empty
         header = corner or (not is_edge(start) and _is_unlike_the_edges(table, start, listed))
     if header:
         table.note(f"row {start} taken as the header: {', '.join(filter(None, rows[start][:4]))}")
     return _start_at(table, start, header, listed)
+
+
+def _states_the_size(table: Table, number: int) -> bool:
+    row, below = table.cells.loc[number].tolist(), table.cells.loc[number + 1 :].iloc[:, :2]
+    return str(len(below)) in row[1:3] and len(below) > 2 and row[0] == str(len(pd.unique(below.to_numpy().ravel())))
 
 
 def _is_unlike_the_edges(table: Table, number: int, listed: pd.Series) -> bool:
@@ -71,11 +77,17 @@ def settle_node_header(table: Table, wanted: list[Any], linked: pd.Index) -> Non
     start = named or _first_full_row(table, lambda number: number == data)
     below = table.cells.loc[start + 1 :]
     recurs = any((below[c] == text).any() for c, text in zip(table.columns[:50], rows[start], strict=False) if text)
-    is_data = start == data or recurs or re.fullmatch(PLAIN, rows[start][0]) or len(table.columns) == 1
+    is_data = start == data or recurs or _look_alike(rows[start][:1], [below.iloc[:, 0]]) or len(table.columns) == 1
     header = bool(named or not rows[start][0] or not is_data)
     if header and not named:
         table.note(f"row {start} taken as the header: {', '.join(filter(None, rows[start][:4]))}")
     _start_at(table, start, header, linked)
+
+
+def _look_alike(texts: list[str], columns: list[pd.Series]) -> bool:
+    """Whether a text differs only in its digits from one of the columns' first cells."""
+    shapes = {re.sub(r"\d+", "0", cell) for cells in columns for cell in cells.head(1000).tolist()}
+    return any(re.sub(r"\d+", "0", text) in shapes for text in texts if text)
 
 
 def _sizes(table: Table) -> pd.Series:
@@ -92,12 +104,14 @@ def _named_row(table: Table, is_header: IsHeader, rows: dict[int, list[str]]) ->
 
 
 def _first_full_row(table: Table, is_data: Callable[[int], bool]) -> int:
-    """The first row that is no title: a title is one cell or, in spaced text, a number of words unlike the rows'."""
+    """The first row that is no title. A title is one cell, or is unlike the rows in length and stands apart."""
     sizes = _sizes(table)
-    usual = sizes.mode().max()
-    full = sizes.between(max(usual - 1, min(usual, 2)), usual if table.separator == " " else np.inf)
-    full |= (sizes > 1) & (table.separator != " ")
-    return next(number for number in sizes.index if full[number] or is_data(number))
+    usual, width = sizes.mode().max(), table.lengths.get(sizes.index[-1], 0)
+    for number, size in sizes.items():
+        near = size > 1 and number + 1 in sizes.index and table.lengths.get(number, 0) >= width - 1
+        if size == usual or (near and (size < usual or table.separator != " ")) or is_data(number):
+            break
+    return number
 
 
 def _same_as(table: Table, number: int) -> np.ndarray:
@@ -143,4 +157,4 @@ def _ends_in_totals(table: Table, ids: Any) -> bool:
     if not all(mostly_numbers(table.cells[column].tail(1)) for column in filled):
         return False
     sums = (read_numbers(table, column, ".").to_numpy() for column in filled)
-    return "" in others or any(np.isclose(np.nansum(numbers[:-1]), numbers[-1]) for numbers in sums)
+    return "" in others or all(np.isclose(np.nansum(numbers[:-1]), numbers[-1]) for numbers in sums)

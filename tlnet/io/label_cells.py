@@ -2,6 +2,7 @@
 
 import re
 from ast import literal_eval
+from collections import Counter
 from contextlib import suppress
 from decimal import Decimal
 from typing import Any
@@ -149,7 +150,8 @@ def _refuse_non_classes(table: Table, column: int, labels: pd.Series) -> None:
 def _one_spelling(table: Table, column: int, labels: pd.Series, match_case: bool | None) -> pd.Series:
     """Labels that differ only in case, spacing or a final full stop take their commonest spelling."""
     usual: dict[str, str] = {}
-    spellings = [] if match_case else labels.astype(object).value_counts().index
+    counts = Counter([] if match_case else labels.tolist())
+    spellings = sorted(counts, key=lambda text: (-counts[text], text.endswith("."), not text.isascii(), text.isupper()))
     changes = {text: first for text in spellings if (first := usual.setdefault(plain_form(text), text)) != text}
     for text in (text for text in changes if match_case is None and len(plain_form(text)) < 3):  # genotypes AA and Aa
         mend = "Pass match_case=False if they are one class, or match_case=True if they are two"

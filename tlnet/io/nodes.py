@@ -14,6 +14,7 @@ from tlnet.io.files import InputError, reading
 from tlnet.io.header import settle_node_header
 from tlnet.io.ids import ids_by_row, match_ids, originals, positions
 from tlnet.io.label_cells import read_labels
+from tlnet.io.numbers import is_missing
 from tlnet.io.options import Options
 from tlnet.io.sources import read_table
 from tlnet.io.table import TEXT, Table, all_match
@@ -126,9 +127,14 @@ def _ids(
     table: Table, taken: list[int], linked: pd.Index, where: str, node_id: Any, options: Options
 ) -> tuple[list[int], pd.Series]:
     """A table's id column, if it has one, and its ids as the links spell them."""
-    if node_id is None and len(table.columns) == 1 and not table.called(names.ID):
+    if node_id is None and not table.called(names.ID):
         cells = table.cells.iloc[:, 0]
-        if taken or table.called(names.LABEL) or not cells.is_unique or (positions(cells, linked) < 0).all():
+        if len(table.columns) == 1:
+            no_ids = taken or table.called(names.LABEL) or not cells.is_unique or (positions(cells, linked) < 0).all()
+        else:  # a matrix of indicators or measurements
+            no_ids = not table.has_header and len(cells) > 2 and all_match(cells, r"[01]|-?\d+\.\d+(e[-+]\d+)?")
+            no_ids = no_ids and not (cells.is_unique and (positions(cells.str.removesuffix(".0"), linked) >= 0).any())
+        if no_ids:
             return [], ids_by_row(table, linked, where)
     column = _id_column(table, taken, linked) if node_id is None else table.column(node_id, "node_id")
     return [column], match_ids(table, column, linked, where, options.match_case)
@@ -162,14 +168,11 @@ def _usual_label(table: Table, taken: list[int], linked: pd.Index) -> list[int]:
     left = [c for c in table.columns if c not in taken + table.spill and (table.heading(c) or not table.has_header)]
     only = left if len(left) == 1 and left[0] not in table.called(f"{names.ID}|title") else []
     for column in [c for c in table.called(names.LABEL) if c in left] + only:
-        labels = table.cells[column][table.cells[column] != ""]
+        labels = table.cells[column][~is_missing(table.cells[column])]
         # Gephi's "Label" is a name to show: each node has one, and its own.
         is_names = len(labels) >= max(3, len(linked)) and labels.nunique() > 0.9 * len(labels)
-        if (
-            len(labels)
-            and not is_names
-            and not (too_varied(labels.nunique(), len(labels)) and not labels.str.contains("[;|]").any())
-        ):
+        is_text = too_varied(labels.nunique(), len(labels)) and not labels.str.contains("[;|]").any()
+        if len(labels) and not is_names and not is_text:
             table.note(f"labels taken from {table.title(column)!r}")
             return [column]
     if left:

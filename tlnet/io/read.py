@@ -99,8 +99,8 @@ def read_network(
         with reading(file.name):
             source = _parse(file, options) if isinstance(edges, str | Path) else edges
             source = _recognise(source, file.name, options)
-    if isinstance(source, Network) and nodes is None and options.feature_table is None:
-        if options.names("nodes"):
+    if isinstance(source, Network) and nodes is None:
+        if options.names("nodes") or options.feature_table is not None:
             raise InputError(f"{file.name} brings its own labels and features. Leave out label, features and node_id.")
         return source.with_labels(None) if label is False else source
     table = open_nodes(edges if nodes is None and label and file.kind in WORKBOOKS else nodes, options)

@@ -1,6 +1,7 @@
 """A `Table` from delimited text, a workbook, Parquet, JSON or an object in memory."""
 
 import json
+import math
 import re
 from collections.abc import Mapping
 from datetime import datetime
@@ -12,6 +13,7 @@ from zipfile import ZipFile
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from scipy import sparse
 
 from tlnet.io.delimited import read_delimited
 from tlnet.io.files import File, InputError, check_limit, open_file, reading, tidy
@@ -93,8 +95,9 @@ def _as_frame(source: Any, role: str) -> pd.DataFrame:
     if isinstance(source, pd.Series):
         name = source.name or ("feature" if role == "features" else "label")
         return pd.DataFrame({source.index.name or "id": source.index, name: source.array})
-    if isinstance(source, np.ndarray) and role == "features":
-        return pd.DataFrame(source).rename_axis("node id")
+    if (isinstance(source, np.ndarray) or sparse.issparse(source)) and role == "features":
+        check_limit("The table of features", n_cells=math.prod(source.shape))
+        return pd.DataFrame(sparse.coo_array(source).toarray()).rename_axis("node id")
     frame = pd.DataFrame(source)
     # The row numbers that filtering leaves behind say nothing about an edge.
     leftover = frame.index.dtype.kind == "i" and frame.index.name is None and not frame.index.equals(frame.columns)
