@@ -13,6 +13,8 @@ from tlnet.auto.folds import Folds, Scores
 
 # With more held-out nodes than this, all guesses end at the same weights, and one is enough.
 FEW_NODES = 300
+# Bayes' rule would give the log prior a weight of one, but the views already lean towards rare classes.
+PRIOR_WEIGHT = 1.15
 # The most pairs of a node and a class that weights are fitted to.
 MAX_PAIRS = 100_000
 
@@ -27,8 +29,9 @@ def blend(folds: Folds, scores: list[Scores], odds: list[float]) -> np.ndarray:
         leaders, chances = (chances @ leaders)[None], np.ones(1)
     w, fits, log_odds = np.zeros(len(X)), [], np.log(chances)
     for i, leader in enumerate(leaders):
-        # The log prior's weight is one, as in Bayes' rule. The leader's weight is the least certain.
-        w, log_evidence = fit_weights(X, Y, np.r_[1, leader[1:]], covariance + np.outer(leader, leader) / 4, start=w)
+        w, log_evidence = fit_weights(
+            X, Y, np.r_[PRIOR_WEIGHT, leader[1:]], covariance + np.outer(leader, leader) / 6, start=w
+        )
         fits.append(w)
         log_odds[i] += log_evidence
     return softmax(log_odds) @ fits

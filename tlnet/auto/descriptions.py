@@ -35,12 +35,12 @@ def topics(network: Network) -> np.ndarray:
 
 
 @once
-def topics_around(network: Network, *weights: float) -> np.ndarray:
+def topics_around(network: Network, weights: tuple[float, ...], power: int = 1) -> np.ndarray:
     """The topics of a node, of its neighbours, of theirs and so on, summed with these weights."""
     L, total = Propagation.of(network).L.astype(np.float32), weights[-1] * topics(network)
     for weight in weights[-2::-1]:
         total = L @ total + weight * topics(network)
-    return sharpened(total)
+    return sharpened(total, power)
 
 
 @once
@@ -55,14 +55,11 @@ def topics_side_by_side(network: Network) -> np.ndarray:
 
 
 @once
-def gain_from_neighbours(network: Network) -> float:
-    """How well the main topics agree along edges, less their share of the features' variance.
-
-    It is high where a node's own features are a noisy sample of something that its neighbours share.
-    """
+def main_topics(network: Network) -> tuple[float, float]:
+    """The first eight topics' share of the features' variance, and their correlation along the edges."""
     X, T = sparse.csr_array(scaled_features(network, idf=True)), topics(network)[:, :8].astype(float)
     main, whole = np.vdot(T, T), np.square(X.data, dtype=float).sum() - len(T) * np.square(X.mean(axis=0)).sum()
-    return float(np.vdot(T, averaging(network.adjacency) @ T) / main - main / max(whole, main))
+    return float(main / max(whole, main)), float(np.vdot(T, averaging(network.adjacency) @ T) / main)
 
 
 @once
@@ -106,7 +103,7 @@ def roles(network: Network) -> np.ndarray:
 def lengths(network: Network) -> np.ndarray:
     """How many features a node has, which scaling its row hides, and how many its neighbours have."""
     own = np.zeros(network.n_nodes) if network.features is None else np.log1p(np.diff(network.features.indptr))
-    own = ((own - np.median(own)) / (own.std() + 0.1)).astype(np.float32)
+    own = (own - np.median(own)).astype(np.float32)
     return np.column_stack([own, averaging(network.adjacency) @ own])
 
 
@@ -150,11 +147,11 @@ def centred(Z: np.ndarray) -> np.ndarray:
     return Z
 
 
-def sharpened(Z: np.ndarray) -> np.ndarray:
-    """Z's directions, with each principal axis stretched by its own spread: few labels can fix only the main ones."""
+def sharpened(Z: np.ndarray, power: int = 1) -> np.ndarray:
+    """Z's directions, each principal axis stretched by a power of its spread: few labels fix only the main ones."""
     Z = centred(unit_rows(Z))
     spreads, axes = _principal_axes(Z)
-    return centred(unit_rows(Z @ (axes * spreads)))
+    return centred(unit_rows(Z @ (axes * (spreads / spreads.max(initial=1e-9)) ** power)))
 
 
 def _principal_axes(Z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -8,14 +8,14 @@ from scipy.special import softmax
 from scipy.stats import rankdata
 
 from tlnet.auto.blend import blend, examples, fit_weights, weighted_sum
-from tlnet.auto.folds import Folds
+from tlnet.auto.folds import Folds, Scores
 from tlnet.auto.stacking import second_stage
 from tlnet.auto.verdict import Verdict
 from tlnet.auto.views import views
 from tlnet.network import Network
 
-# Multi-label chances are divided by this power of each class's share, or rare classes are hardly ever chosen.
-RARE_CLASS_LIFT = 0.3
+# How hard a multi-label network's classes are pushed to be chosen as often as they occur.
+BALANCE = 0.45
 
 
 @dataclass(frozen=True)
@@ -50,12 +50,13 @@ def ensemble(network: Network, seed: int = 0) -> Ensemble:
     blended = weighted_sum(list(found.values()), weights)
 
     if stages := dict(second_stage(network, folds, blended, list(found.values())[1:], seed)):
-        guess = np.r_[1, np.full(len(stages), 0.5)]
+        guess = np.r_[1, np.full(len(stages), 1 / max(2, len(stages)))]
         X, Y = examples(folds, [blended, *stages.values()])
-        (kept, *added), _ = fit_weights(X, Y, guess, 0.2**2 * np.eye(len(X)), start=guess)
+        (kept, *added), _ = fit_weights(X, Y, guess, 0.15**2 * np.eye(len(X)), start=guess)
         found, weights = found | stages, np.r_[kept * weights, added]
     if network.multilabel:
-        weights[0] = max(weights[0] - RARE_CLASS_LIFT, 0)
+        found["class balance"] = _balance(network, folds, weighted_sum(list(found.values()), weights))
+        weights = np.r_[weights, 1]
 
     possible, n_classes = folds.trials[0].share > 0, len(network.classes)
     total = weighted_sum(list(found.values()), weights)
@@ -71,6 +72,18 @@ def ensemble(network: Network, seed: int = 0) -> Ensemble:
     columns = {"weight": weights, "share": spread / (spread.sum() or 1), "alone": hits}
     table = pd.DataFrame(columns, pd.Index(list(found), name="view"), dtype=float)
     return Ensemble(network, Verdict(chances.nodes, folds.held_out, chances.held_out), table, parts)
+
+
+def _balance(network: Network, folds: Folds, total: Scores) -> Scores:
+    """A shift for each class, up if it is among the nodes' best few more seldom than it occurs, as rare ones are."""
+    scores, prior = total.nodes[:: 1 + network.n_nodes // 5_000], folds.trials[0].prior
+    sizes = np.resize(network.indicator[folds.known].sum(axis=1).clip(1), (len(scores), 1))
+    shift = np.zeros_like(prior)
+    for _ in range(12):
+        cut = np.take_along_axis(np.sort(scores + shift, axis=1), -sizes, axis=1)
+        counts = 1 + (scores + shift >= cut).sum(axis=0)
+        shift += 0.4 * (BALANCE * np.log(prior * counts.sum() / counts) - shift)
+    return folds.each(lambda trial: shift)
 
 
 def likeness(network: Network, seed: int = 0) -> tuple[np.ndarray, Ensemble]:

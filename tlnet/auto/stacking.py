@@ -7,14 +7,15 @@ class links to another. Each scores the known nodes with models that were not fi
 from collections.abc import Callable, Iterator
 
 import numpy as np
+from scipy import sparse
 from scipy.special import log_softmax, softmax
-from sklearn.ensemble import ExtraTreesRegressor
+from sklearn.ensemble import ExtraTreesRegressor, HistGradientBoostingClassifier
 
 from tlnet.auto import descriptions as describe
 from tlnet.auto.folds import Folds, Scores
 from tlnet.auto.perceptron import Perceptron
 from tlnet.network import Network
-from tlnet.structure.scaling import scaled_features
+from tlnet.structure.scaling import measurements, scaled_features, unit_rows
 
 # With fewer labels than these, a stage gains nothing.
 LABELS_FOR_TREES, LABELS_FOR_PERCEPTRON = 400, 1_000
@@ -27,36 +28,62 @@ def second_stage(
     if len(folds.held_out) < LABELS_FOR_TREES:
         return
     chances = blended.map(lambda part: softmax(part, axis=1))
-    inputs = [chances, *_surroundings(network, folds)]
-    yield "trees", _trees(inputs, folds, chances, seed)
-    if len(folds.held_out) >= LABELS_FOR_PERCEPTRON:
-        yield "perceptron", _perceptron(network, inputs + views, folds, blended, seed)
-
-
-def _surroundings(network: Network, folds: Folds) -> Iterator[Scores]:
-    """A node's role and main features; and, in each direction, the features and labels one and two steps away."""
     X = scaled_features(network)
     own = X.toarray() if X is not None and X.shape[1] <= 32 else describe.topics(network)[:, :16]
-    yield from map(folds.fixed, (describe.roles(network), describe.lengths(network), own))
+    inputs = [chances, *map(folds.fixed, (describe.roles(network), describe.lengths(network), own))]
     for A in describe.directions(network):
-        mean = describe.averaging(A)
-        yield from map(folds.fixed, (near := mean @ own, mean @ near))
-        counts = A.sign().astype(np.float32) @ folds.labels()
-        for votes in map(folds.pick, (counts, mean @ counts)):
-            yield votes.map(np.log1p)
-            yield votes.map(lambda part: (part + 0.5 / part.shape[1]) / (part.sum(axis=1, keepdims=True) + 0.5))
+        inputs += _surroundings(A, own, folds)
+    # Given the views too, trees do better where classes are many and share patterns, and worse elsewhere.
+    yield "trees", _correction(_forest(inputs + views * network.multilabel, folds, seed), chances)
+    if len(folds.held_out) < LABELS_FOR_PERCEPTRON:
+        return
+    yield "perceptron", _perceptron(network, inputs + views, folds, blended, seed)
+    # Boosting grows trees for each class, and adds to the others only where it has thresholds to find.
+    two_classes = (folds.truth.shape[1] == 2) and (folds.truth == 1).sum(axis=0).min() >= 10
+    if two_classes and X is not None and network.n_edges and measurements(network.features).any():
+        # Neighbours with few other links say more about a node than hubs do.
+        W = network.adjacency
+        close = describe.averaging(W @ sparse.diags_array(1 / np.diff(W.indptr).clip(1)))
+        more = close @ np.hstack([own, describe.roles(network)]), unit_rows(describe.eigenvectors(network, 16))
+        inputs += [*map(folds.fixed, more), folds.pick(close @ folds.labels())]
+        yield "boosted trees", _correction(_boosted(inputs, folds, seed), chances)
 
 
-def _trees(inputs: list[Scores], folds: Folds, chances: Scores, seed: int) -> Scores:
+def _surroundings(A: sparse.csr_array, own: np.ndarray, folds: Folds) -> Iterator[Scores]:
+    """One and two steps along A: the mean features, and the known labels' counts and shares."""
+    mean = describe.averaging(A)
+    yield from map(folds.fixed, (near := mean @ own, mean @ near))
+    counts = A.sign().astype(np.float32) @ folds.labels()
+    for votes in map(folds.pick, (counts, mean @ counts)):
+        yield votes.map(np.log1p)
+        yield votes.map(lambda part: (part + 0.5 / part.shape[1]) / (part.sum(axis=1, keepdims=True) + 0.5))
+
+
+def _correction(found: Scores, chances: Scores) -> Scores:
+    """What turns the log of the blend's `chances` into that of those `found`, but for ruling a class out."""
+    return Scores(*(np.log(0.95 * ours / (theirs + 1e-9) + 0.05) for ours, theirs in zip(found, chances, strict=True)))
+
+
+def _forest(inputs: list[Scores], folds: Folds, seed: int) -> Scores:
     """Extremely randomised trees (Geurts, Ernst and Wehenkel 2006). Held-out nodes get their out-of-bag chances."""
     X, Y = np.hstack([part.held_out for part in inputs]), folds.truth
-    forest = ExtraTreesRegressor(
-        80, min_samples_leaf=3, max_features=0.3, bootstrap=True, max_samples=min(len(Y), 20_000), oob_score=True
-    )
-    forest.set_params(random_state=seed).fit(X, Y)
-    found = Scores(_in_blocks(forest.predict, inputs), forest.oob_prediction_)
-    # A forest gives many classes no chance at all; a little of the blend's keeps them in order.
-    return Scores(*(np.log(0.95 * ours / (theirs + 1e-9) + 0.05) for ours, theirs in zip(found, chances, strict=True)))
+    # Several labels a node make the targets noisier and the inputs many.
+    n_trees, leaf, tried = (80, 3, 0.3) if (Y.max(axis=1) == 1).all() else (50, 8, 0.1)
+    forest = ExtraTreesRegressor(n_trees, min_samples_leaf=leaf, max_features=tried, random_state=seed)
+    forest.set_params(bootstrap=True, max_samples=min(len(Y), 20_000), oob_score=True).fit(X, Y)
+    return Scores(_in_blocks(forest.predict, inputs), forest.oob_prediction_)
+
+
+def _boosted(inputs: list[Scores], folds: Folds, seed: int) -> Scores:
+    """Gradient boosting, three times, each without a third of the known nodes."""
+    X, y = np.hstack([part.held_out for part in inputs]), folds.truth.argmax(axis=1)
+    settings = {"max_leaf_nodes": 16, "min_samples_leaf": 30, "max_features": 0.25, "max_bins": 63}
+    nodes, held_out = [], np.empty(folds.truth.shape)
+    for rows in y.argsort(kind="stable").argsort() % 3 == np.arange(3)[:, None]:
+        model = HistGradientBoostingClassifier(learning_rate=0.07, early_stopping=False, random_state=seed, **settings)
+        held_out[rows] = model.fit(X[~rows], y[~rows]).predict_proba(X[rows])
+        nodes.append(_in_blocks(model.predict_proba, inputs))
+    return Scores(np.mean(nodes, axis=0), held_out)
 
 
 def _perceptron(network: Network, inputs: list[Scores], folds: Folds, blended: Scores, seed: int) -> Scores:

@@ -25,9 +25,11 @@ MANY_LABELS = 2_000
 def views(network: Network) -> Iterator[View]:
     """Every view that the network allows. They are made one at a time, so that a large network holds only one."""
     if describe.topics(network).size:
-        # The chance that features are better averaged over the edges than taken alone.
-        smooth = float(expit(15 * (describe.gain_from_neighbours(network) - 0.22)).clip(0.02, 0.98))
-        yield from _own_features(network, 1 - smooth)
+        # Averaging over the edges helps where a node's features are a noisy sample (the main topics are a small
+        # share of them) of something that its neighbours have too. The less noisy, the more they tell alone.
+        share, agreement = describe.main_topics(network)
+        smooth = float(expit(15 * (agreement - share - 0.22)).clip(0.02, 0.98))
+        yield from _own_features(network, (1 - smooth) * float(np.clip(20 * share, 0.5, 5)))
         if network.n_edges:
             yield from _features_around(network, smooth)
     if network.n_edges:
@@ -39,26 +41,25 @@ def _own_features(network: Network, odds: float) -> Iterator[View]:
     X, T = sparse.csr_array(scaled_features(network)), describe.topics(network)
     few, measured = X.shape[1] <= N_TOPICS, measurements(network.features)
     yield Regression("features", 0.3 * odds, describe.compact(X))
-    yield Regression("topics", odds, describe.topics_around(network, 1))
+    yield Regression("topics", odds, describe.topics_around(network, (1,), power=2))
     if few:
         # Among few features, distances mean something, and classes need not lie on two sides of a plane.
         yield Regression("similar features", 0.3 * odds, gaussian_map(T, 128))
-    if measured.any():
+    if few or measured.any():
         # Unlike ridge, logistic regression can pick out a class that lies between two others.
-        Z = StandardScaler().fit_transform(X[:, measured | few].toarray())
-        model = LogisticRegression(tol=1e-3, max_iter=1000)
-        yield Classifier("measurements", odds, Z, model)
+        Z, model = StandardScaler().fit_transform(X[:, measured | few].toarray()), LogisticRegression(max_iter=1000)
         best = SelectKBest(_variance_between_classes, k=min(2, Z.shape[1]))
-        yield Classifier("two best measurements", 0.3 * odds, Z, make_pipeline(best, model))
+        yield Classifier("two best features", 0.1 * odds, Z, make_pipeline(best, model))
+        if measured.any():
+            yield Classifier("measurements", 5 * odds * measured.mean(), Z, model)
     if not few and network.known.sum() >= MANY_LABELS:
         alike = _most_alike(network, unit_rows(T / np.sqrt(T.std(axis=0))))
         yield Votes("labels of similar nodes", 0.02, lambda Y: alike @ Y, 0.02)
 
 
 def _features_around(network: Network, odds: float) -> Iterator[View]:
-    yield Regression("neighbours' features", 0.02, describe.topics_around(network, 0, 1))
-    yield Regression("features two steps away", 0.02, describe.topics_around(network, 0, 0, 1))
-    yield Regression("smoothed features", 0.1, describe.topics_around(network, 0.5, 1, 1))
+    yield Regression("neighbours' features", 0.02, describe.topics_around(network, (0, 1)))
+    yield Regression("smoothed features", 0.1, describe.topics_around(network, (0.5, 1, 1)))
     Z = describe.propagated_topics(network)
     yield Regression("propagated features", 0.05 + odds / 2, Z)
     yield SelfTrained("self-trained", 2 * odds, Z, network)
@@ -86,12 +87,17 @@ def _structure(network: Network) -> Iterator[View]:
     # More classes and labels take more dimensions; a small network has few that are not noise.
     k = min(256, 8 * max(4, len(network.classes)), 2 + network.n_nodes // 8)
     E, roles = describe.eigenvectors(network, k), describe.roles(network)
-    yield Regression("position", 0.02, centred(unit_rows(E, power=0.5)))
-    yield Regression("similar position", 0.02, gaussian_map(unit_rows(E * np.einsum("ij,ij->j", E, E)), 3 * k))
+    values = np.linalg.norm(E, axis=0)
+    yield Regression("position", 0.01, centred(unit_rows(E, power=0.5)))
+    # Two coarser maps give the leading eigenvectors more say. The shorter rows of the last stiffen its penalty.
+    yield Regression("coarse position", 0.01, centred(unit_rows(E * values, power=0.75)))
+    yield Regression("coarsest position", 0.01, 0.4 * centred(unit_rows(E * values**2, power=0.75)))
+    yield Regression("similar position", 0.02, gaussian_map(unit_rows(E * values**2), 2 * k))
     yield Regression("side", 0.01, centred(unit_rows(describe.eigenvectors(network, min(k, 16), -1), power=0.5)))
-    yield Regression("role", 0.01, gaussian_map(roles, 32, gamma=0.5))
-    if (lengths := describe.lengths(network)).any():
-        yield Regression("length and role", 0.1, gaussian_map(np.hstack([lengths, roles]), 32, gamma=0.5))
+    yield Regression("role", 0.03, gaussian_map(roles, 32, gamma=0.5))
+    if (lengths := describe.lengths(network))[:, 0].std() > 0.1:
+        Z = gaussian_map(np.hstack([lengths / lengths[:, 0].std(), roles]), 32, gamma=0.5)
+        yield Regression("length and role", 0.2 * float(lengths[:, 0].var()), Z)
 
 
 def _variance_between_classes(Z: np.ndarray, classes: np.ndarray) -> np.ndarray:
