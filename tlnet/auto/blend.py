@@ -23,7 +23,7 @@ def blend(folds: Folds, scores: list[Scores], odds: list[float]) -> np.ndarray:
     """The weights of the `scores`: the log prior's first, and then those of the views, which have these `odds`."""
     X, Y = examples(folds, scores)
     # The more labels, the further a weight may stray from its guess.
-    covariance = np.eye(len(X)) * (0.09 * (1 + len(Y)) ** 0.2) ** 2
+    covariance = np.eye(len(X)) * (0.05 * (1 + len(Y)) ** 0.3) ** 2
     leaders, chances = np.eye(len(X))[1:], np.divide(odds, sum(odds))
     if len(Y) > FEW_NODES or not odds:
         leaders, chances = (chances @ leaders)[None], np.ones(1)

@@ -14,7 +14,7 @@ from sklearn.utils.extmath import randomized_range_finder
 from tlnet.memo import once
 from tlnet.network import Network
 from tlnet.structure.propagation import Propagation
-from tlnet.structure.scaling import scaled_features, unit_rows
+from tlnet.structure.scaling import measurements, scaled_features, unit_rows
 
 N_TOPICS = 128
 # The most numbers in one description; past a few hundred thousand nodes, descriptions get narrower.
@@ -22,11 +22,17 @@ MAX_ENTRIES = 64_000_000
 
 
 @once
+def measured(network: Network) -> np.ndarray:
+    """Which features are measurements, and do not mark or count a word."""
+    return np.zeros(0, dtype=bool) if network.features is None else measurements(network.features)
+
+
+@once
 def topics(network: Network) -> np.ndarray:
     """About the first principal components of the TF-IDF features, the largest first; none if nothing varies."""
     if network.features is None:
         return np.zeros((network.n_nodes, 0), np.float32)
-    X, k = compact(scaled_features(network, idf=True)), width(network, N_TOPICS)
+    X, k = compact(_weighted_features(network)), width(network, N_TOPICS)
     if min(X.shape) > k:
         X = X @ randomized_range_finder(X.T, size=k, n_iter=2, random_state=0)
     Z = X.toarray() if sparse.issparse(X) else X
@@ -57,7 +63,7 @@ def topics_side_by_side(network: Network) -> np.ndarray:
 @once
 def main_topics(network: Network) -> tuple[float, float]:
     """The first eight topics' share of the features' variance, and their correlation along the edges."""
-    X, T = sparse.csr_array(scaled_features(network, idf=True)), topics(network)[:, :8].astype(float)
+    X, T = _weighted_features(network), topics(network)[:, :8].astype(float)
     main, whole = np.vdot(T, T), np.square(X.data, dtype=float).sum() - len(T) * np.square(X.mean(axis=0)).sum()
     return float(main / max(whole, main)), float(np.vdot(T, averaging(network.adjacency) @ T) / main)
 
@@ -152,6 +158,11 @@ def sharpened(Z: np.ndarray, power: int = 1) -> np.ndarray:
     Z = centred(unit_rows(Z))
     spreads, axes = _principal_axes(Z)
     return centred(unit_rows(Z @ (axes * (spreads / spreads.max(initial=1e-9)) ** power)))
+
+
+def _weighted_features(network: Network) -> sparse.csr_array:
+    """The scaled features, with any words weighted by rarity."""
+    return scaled_features(network, idf=not measured(network).all())
 
 
 def _principal_axes(Z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

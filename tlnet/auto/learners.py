@@ -14,6 +14,9 @@ from tlnet.auto.ridge import dense_ridge, sparse_ridge, standardized
 from tlnet.auto.self_training import self_train
 from tlnet.network import Network
 
+# Past this many rows × columns × classes, a classifier learns from a sample of the rows.
+MAX_WORK = 30_000_000
+
 
 @dataclass
 class View:
@@ -72,8 +75,10 @@ class Classifier(View):
     model: Any
 
     def lifts(self, folds: Folds) -> Scores:
+        step = 1 + folds.truth.size * max(self.Z.shape[1], 100) // MAX_WORK
+
         def lift(trial: Trial) -> np.ndarray:
-            rows, classes = np.nonzero(trial.labels[:: (step := 1 + len(trial.labels) // 20_000)])
+            rows, classes = np.nonzero(trial.labels[::step])
             chances = np.tile(trial.share, (len(Z := self.Z[trial.scored]), 1))
             if len(np.unique(classes)) > 1:
                 model = clone(self.model).fit(self.Z[folds.known[step * rows]], classes)

@@ -7,7 +7,7 @@ copies in turn.
 import numpy as np
 from scipy.special import log_softmax, softmax
 
-N_COPIES, N_HIDDEN, N_EPOCHS, BATCH = 3, 48, 15, 256
+N_COPIES, N_EPOCHS, BATCH = 4, 15, 256
 RATE, DECAY = 0.01, 0.5
 
 
@@ -21,8 +21,9 @@ class Perceptron:
         (m, d), rows = X.shape, np.arange(len(X))
         part, Y = rng.permutation(m) % N_COPIES, Y.astype(np.float32)
         sees = (part != np.arange(N_COPIES)[:, None])[..., None]
-        self.W = rng.standard_normal((d, N_COPIES * N_HIDDEN), np.float32) / np.float32(np.sqrt(d))
-        self.V = np.zeros((N_COPIES, N_HIDDEN, Y.shape[1]), np.float32)
+        n_units = int(np.clip(8 * Y.shape[1], 48, 96))
+        self.W = rng.standard_normal((d, N_COPIES * n_units), np.float32) / np.float32(np.sqrt(d))
+        self.V = np.zeros((N_COPIES, n_units, Y.shape[1]), np.float32)
         moments = [(np.zeros_like(weights), np.zeros_like(weights)) for weights in (self.W, self.V)]
         n_batches, step, best = -(-m // BATCH), 0, np.inf
         for _ in range(N_EPOCHS):

@@ -15,7 +15,7 @@ from tlnet.auto import descriptions as describe
 from tlnet.auto.folds import Folds, Scores
 from tlnet.auto.perceptron import Perceptron
 from tlnet.network import Network
-from tlnet.structure.scaling import measurements, scaled_features, unit_rows
+from tlnet.structure.scaling import scaled_features, unit_rows
 
 # With fewer labels than these, a stage gains nothing.
 LABELS_FOR_TREES, LABELS_FOR_PERCEPTRON = 400, 1_000
@@ -40,7 +40,7 @@ def second_stage(
     yield "perceptron", _perceptron(network, inputs + views, folds, blended, seed)
     # Boosting grows trees for each class, and adds to the others only where it has thresholds to find.
     two_classes = (folds.truth.shape[1] == 2) and (folds.truth == 1).sum(axis=0).min() >= 10
-    if two_classes and X is not None and network.n_edges and measurements(network.features).any():
+    if two_classes and network.n_edges and describe.measured(network).any():
         # Neighbours with few other links say more about a node than hubs do.
         W = network.adjacency
         close = describe.averaging(W @ sparse.diags_array(1 / np.diff(W.indptr).clip(1)))

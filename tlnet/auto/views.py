@@ -16,10 +16,12 @@ from tlnet.auto.descriptions import N_TOPICS, centred, gaussian_map
 from tlnet.auto.learners import Classifier, Nearest, Regression, SelfTrained, View, Votes
 from tlnet.network import Network
 from tlnet.structure.propagation import Propagation
-from tlnet.structure.scaling import measurements, scaled_features, unit_rows
+from tlnet.structure.scaling import scaled_features, unit_rows
 
 # The flexible views of the features cost more, and are no better than the others with fewer labels than this.
 MANY_LABELS = 2_000
+# The search for similar nodes is quadratic. Past this it takes a sample of the known nodes, or is left out.
+MAX_DISTANCES = 500_000_000
 
 
 def views(network: Network) -> Iterator[View]:
@@ -39,7 +41,7 @@ def views(network: Network) -> Iterator[View]:
 
 def _own_features(network: Network, odds: float) -> Iterator[View]:
     X, T = sparse.csr_array(scaled_features(network)), describe.topics(network)
-    few, measured = X.shape[1] <= N_TOPICS, measurements(network.features)
+    few, measured, many = X.shape[1] <= N_TOPICS, describe.measured(network), network.known.sum() >= MANY_LABELS
     yield Regression("features", 0.3 * odds, describe.compact(X))
     yield Regression("topics", odds, describe.topics_around(network, (1,), power=2))
     if few:
@@ -47,12 +49,13 @@ def _own_features(network: Network, odds: float) -> Iterator[View]:
         yield Regression("similar features", 0.3 * odds, gaussian_map(T, 128))
     if few or measured.any():
         # Unlike ridge, logistic regression can pick out a class that lies between two others.
-        Z, model = StandardScaler().fit_transform(X[:, measured | few].toarray()), LogisticRegression(max_iter=1000)
+        Z = StandardScaler().fit_transform(X[:, measured | few].toarray())
+        model = LogisticRegression(max_iter=1000, tol=2e-3 if many else 1e-4)
         best = SelectKBest(_variance_between_classes, k=min(2, Z.shape[1]))
         yield Classifier("two best features", 0.1 * odds, Z, make_pipeline(best, model))
         if measured.any():
             yield Classifier("measurements", 5 * odds * measured.mean(), Z, model)
-    if not few and network.known.sum() >= MANY_LABELS:
+    if many and not few and network.n_nodes * MANY_LABELS * 4 <= MAX_DISTANCES:
         alike = _most_alike(network, unit_rows(T / np.sqrt(T.std(axis=0))))
         yield Votes("labels of similar nodes", 0.02, lambda Y: alike @ Y, 0.02)
 
@@ -97,7 +100,7 @@ def _structure(network: Network) -> Iterator[View]:
     yield Regression("role", 0.03, gaussian_map(roles, 32, gamma=0.5))
     if (lengths := describe.lengths(network))[:, 0].std() > 0.1:
         Z = gaussian_map(np.hstack([lengths / lengths[:, 0].std(), roles]), 32, gamma=0.5)
-        yield Regression("length and role", 0.2 * float(lengths[:, 0].var()), Z)
+        yield Regression("length and role", 0.3 * float(lengths[:, 0].var()), Z)
 
 
 def _variance_between_classes(Z: np.ndarray, classes: np.ndarray) -> np.ndarray:
@@ -107,9 +110,9 @@ def _variance_between_classes(Z: np.ndarray, classes: np.ndarray) -> np.ndarray:
 
 
 def _most_alike(network: Network, Z: np.ndarray, k: int = 15) -> sparse.csr_array:
-    """Links from each node to the k known nodes nearest in Z. The search is quadratic, so it may take a sample."""
+    """Links from each node to the k known nodes nearest in Z."""
     known = np.flatnonzero(network.known)
-    known = known[:: 1 + len(known) // max(2 * k, 10**9 // len(Z))]
+    known = known[:: 1 + len(known) // (MAX_DISTANCES // len(Z))]
     distances, found = NearestNeighbors(n_neighbors=k, algorithm="brute").fit(Z[known]).kneighbors(Z)
     rows = np.arange(0, found.size + 1, k)
     return sparse.csr_array((np.exp(-4 * distances**2).ravel(), known[found].ravel(), rows), (len(Z), len(Z)), "f")
