@@ -5,9 +5,11 @@ weights, but can choose among guesses at them. So the prior is a mixture of Gaus
 guess that it leads alone.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.optimize import nnls
-from scipy.special import softmax
+from scipy.special import log_softmax, softmax
 
 from tlnet.auto.folds import Folds, Scores
 
@@ -19,43 +21,62 @@ PRIOR_WEIGHT = 1.15
 MAX_PAIRS = 100_000
 
 
-def blend(folds: Folds, scores: list[Scores], odds: list[float]) -> np.ndarray:
-    """The weights of the `scores`: the log prior's first, and then those of the views, which have these `odds`."""
-    X, Y = examples(folds, scores)
-    # The more labels, the further a weight may stray from its guess.
-    covariance = np.eye(len(X)) * (0.05 * (1 + len(Y)) ** 0.3) ** 2
-    leaders, chances = np.eye(len(X))[1:], np.divide(odds, sum(odds))
-    if len(Y) > FEW_NODES or not odds:
+class Guess(NamedTuple):
+    """A Gaussian prior on the weights, and the odds on it."""
+
+    mean: np.ndarray
+    covariance: np.ndarray
+    odds: float = 1.0
+
+
+def guesses(odds: list[float], n_labels: int) -> list[Guess]:
+    """For the log prior and views with these `odds`: the guesses that each view leads alone."""
+    leaders, chances = np.eye(1 + len(odds))[1:], np.divide(odds, sum(odds))
+    if n_labels > FEW_NODES or not odds:
         leaders, chances = (chances @ leaders)[None], np.ones(1)
-    w, fits, log_odds = np.zeros(len(X)), [], np.log(chances)
-    for i, leader in enumerate(leaders):
-        w, log_evidence = fit_weights(
-            X, Y, np.r_[PRIOR_WEIGHT, leader[1:]], covariance + np.outer(leader, leader) / 6, start=w
-        )
-        fits.append(w)
-        log_odds[i] += log_evidence
-    return softmax(log_odds) @ fits
+    # The more labels, the further a weight may stray from its guess. The leader's is the least certain.
+    spread = np.eye(1 + len(odds)) * (0.05 * (1 + n_labels) ** 0.3) ** 2
+    return [
+        Guess(np.r_[PRIOR_WEIGHT, leader[1:]], spread + np.outer(leader, leader) / 6, chance)
+        for leader, chance in zip(leaders, chances, strict=True)
+    ]
 
 
-def examples(folds: Folds, scores: list[Scores]) -> tuple[np.ndarray, np.ndarray]:
-    """The X and Y of `fit_weights`: some of the held-out nodes' scores, and their classes."""
+def blend(folds: Folds, scores: list[Scores], guesses: list[Guess]) -> np.ndarray:
+    """(trials, scores) weights: each guess's fit, averaged by how well it explains the held-out nodes.
+
+    A trial's weights leave out the nodes that it scores, or the held-out scores would be better than any others.
+    """
     rows = np.flatnonzero(folds.teachable)[:: 1 + folds.truth.size // MAX_PAIRS]
-    return np.stack([part.held_out[rows] for part in scores]), folds.truth[rows]
+    X, Y = np.stack([part.held_out[rows] for part in scores], dtype=float), folds.truth[rows]
+    left_out = np.arange(len(folds.trials))[:, None] == 1 + folds.fold[rows]
+    w, fits, log_odds = np.zeros(len(X)), [], []
+    for guess in guesses:
+        w, hessian, log_evidence = fit_weights(X, Y, guess, start=w)
+        # Taking a fold out moves the best weights by about one Newton step, which is far cheaper than a new fit.
+        log_p, free = log_softmax(np.tensordot(w, X, 1), axis=1), w > 1e-9
+        slopes = left_out @ np.einsum("vnc,nc->nv", X, np.exp(log_p) - Y)
+        steps = np.zeros_like(slopes)
+        steps[:, free] = np.linalg.solve(hessian[np.ix_(free, free)], slopes[:, free].T).T
+        fits.append(np.maximum(w + steps, 0))
+        gained = (slopes * steps).sum(axis=1) / 2 - left_out @ (Y * log_p).sum(axis=1)
+        log_odds.append(np.log(guess.odds) + log_evidence + gained)
+    return np.einsum("gt,gtv->tv", softmax(log_odds, axis=0), fits).astype(np.float32)
 
 
-def weighted_sum(scores: list[Scores], weights: np.ndarray) -> Scores:
-    nodes, held_out = (sum(map(np.multiply, weights.astype(np.float32), part)) for part in zip(*scores, strict=True))
+def weighted_sum(folds: Folds, scores: list[Scores], weights: np.ndarray) -> Scores:
+    """The sum of the scores, each row with the weights of its own trial."""
+    nodes = sum(w[0] * part.nodes for w, part in zip(weights.T, scores, strict=True))
+    held_out = sum(w[1 + folds.fold, None] * part.held_out for w, part in zip(weights.T, scores, strict=True))
     return Scores(np.asarray(nodes), np.asarray(held_out))
 
 
-def fit_weights(
-    X: np.ndarray, Y: np.ndarray, mean: np.ndarray, covariance: np.ndarray, start: np.ndarray
-) -> tuple[np.ndarray, float]:
-    """The likeliest weights that are not negative, by Newton's method, and Laplace's log evidence.
+def fit_weights(X: np.ndarray, Y: np.ndarray, guess: Guess, start: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
+    """The likeliest weights that are not negative, by Newton's method; the Hessian there; and Laplace's log evidence.
 
     X is (views, nodes, classes); each row of Y, (nodes, classes), sums to one.
     """
-    precision, flat = np.linalg.inv(covariance), X.reshape(len(X), Y.size).astype(float)
+    mean, precision, flat = guess.mean, np.linalg.inv(guess.covariance), X.reshape(len(X), Y.size)
 
     def loss(w: np.ndarray) -> tuple[float, np.ndarray]:
         z = (w @ flat).reshape(Y.shape)
@@ -77,4 +98,4 @@ def fit_weights(
         while (trial := loss(w + step))[0] > value + 1e-9:
             step /= 2
         w, (value, p) = w + step, trial
-    return w, -value - np.log(np.diag(root)).sum() - np.linalg.slogdet(covariance)[1] / 2
+    return w, root @ root.T, -value - np.log(np.diag(root)).sum() + np.linalg.slogdet(precision)[1] / 2

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import softmax
 from scipy.stats import rankdata
 
-from tlnet.auto.blend import blend, examples, fit_weights, weighted_sum
+from tlnet.auto.blend import Guess, blend, guesses, weighted_sum
 from tlnet.auto.folds import Folds, Scores
 from tlnet.auto.stacking import second_stage
 from tlnet.auto.verdict import Verdict
@@ -46,31 +46,28 @@ def ensemble(network: Network, seed: int = 0) -> Ensemble:
     for view in views(network):
         found[view.name] = view.scores(folds)
         odds.append(view.odds)
-    weights = blend(folds, list(found.values()), odds)
-    blended = weighted_sum(list(found.values()), weights)
+    weights = blend(folds, list(found.values()), guesses(odds, folds.teachable.sum()))
+    blended = weighted_sum(folds, list(found.values()), weights)
+    alone = {name: scores.held_out for name, scores in found.items()}
 
     if stages := dict(second_stage(network, folds, blended, list(found.values())[1:], seed)):
-        guess = np.r_[1, np.full(len(stages), 1 / max(2, len(stages)))]
-        X, Y = examples(folds, [blended, *stages.values()])
-        (kept, *added), _ = fit_weights(X, Y, guess, 0.15**2 * np.eye(len(X)), start=guess)
-        found, weights = found | stages, np.r_[kept * weights, added]
+        mean = np.r_[1, np.full(len(stages), 1 / max(2, len(stages)))]
+        second = blend(folds, [blended, *stages.values()], [Guess(mean, 0.15**2 * np.eye(len(mean)))])
+        found, weights = found | stages, np.hstack([second[:, :1] * weights, second[:, 1:]])
+        alone |= {name: blended.held_out + correction.held_out for name, correction in stages.items()}
     if network.multilabel:
-        found["class balance"] = _balance(network, folds, weighted_sum(list(found.values()), weights))
-        weights = np.r_[weights, 1]
+        found["class balance"] = _balance(network, folds, weighted_sum(folds, list(found.values()), weights))
+        weights = np.pad(weights, ((0, 0), (0, 1)), constant_values=1)
 
     possible, n_classes = folds.trials[0].share > 0, len(network.classes)
-    total = weighted_sum(list(found.values()), weights)
+    total = weighted_sum(folds, list(found.values()), weights)
     chances = total.map(lambda part: softmax(np.where(possible, part.astype(float), -np.inf), axis=1)[:, :n_classes])
+    parts = np.stack([(w * view.nodes).astype(np.float16) for w, view in zip(weights[0], found.values(), strict=True)])
 
-    parts, hits = np.empty((len(found), *total.nodes.shape), np.float16), []
-    for i, (name, scores) in enumerate(found.items()):
-        parts[i] = weights[i] * scores.nodes
-        # A stage corrects the blend, so it is judged with it.
-        alone = scores.held_out + (blended.held_out if name in stages else 0)
-        hits.append(pd.Series(np.take_along_axis(folds.truth, alone.argmax(axis=1)[:, None], 1)[:, 0] > 0).mean())
-    spread = parts[:, :: 1 + network.n_nodes // 5_000].std(axis=2, dtype=np.float32).mean(axis=1)
-    columns = {"weight": weights, "share": spread / (spread.sum() or 1), "alone": hits}
-    table = pd.DataFrame(columns, pd.Index(list(found), name="view"), dtype=float)
+    table = pd.DataFrame({"weight": weights[0]}, pd.Index(list(found), name="view"), dtype=float)
+    spread = parts[:, :: 1 + network.n_nodes // 5_000].std(axis=2, dtype=float).mean(axis=1)
+    hits = {name: folds.truth[np.arange(len(scores)), scores.argmax(axis=1)] > 0 for name, scores in alone.items()}
+    table = table.assign(share=spread / (spread.sum() or 1), alone=pd.DataFrame(hits, dtype=float).mean())
     return Ensemble(network, Verdict(chances.nodes, folds.held_out, chances.held_out), table, parts)
 
 

@@ -67,10 +67,11 @@ class AutoClassifier(NetworkClassifier):
         return transfer.task(target, _by_name(source))
 
     def _score(self, target: Network, source: Any) -> np.ndarray:
-        seed = self.random_state
-        seed = int(seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31 - 1))
+        fixed = int(self.random_state) if isinstance(self.random_state, Integral) else None
+        seed = check_random_state(self.random_state).randint(2**31 - 1) if fixed is None else fixed
         own, known = ensemble(target, seed) if target.indicator.any() else None, target.known.to_numpy()
-        advice = transfer.advise(target, _by_name(source), None if own is None else own.verdict)
+        # The sources' models are remembered, so they need a seed that recurs.
+        advice = transfer.advise(target, _by_name(source), None if own is None else own.verdict, fixed or 0)
         self._verdict, self.sources_, self._lent = advice.verdict, advice.sources, advice.kept < 1
         scores = advice.verdict.chances.copy()
         self.positives_only_ &= not self._lent
