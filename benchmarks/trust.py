@@ -171,7 +171,7 @@ def main() -> None:
         rows = [
             {"network": name, "group": "development" if name in DEVELOPMENT else "unseen"} | row
             for name in options.networks
-            for seed in range(options.repeats)
+            for seed in range(1, 1 + options.repeats)  # Seed 0 would pick exactly minesweeper's mines.
             for row in PARTS[part](load(name), seed)
         ]
         report(pd.DataFrame(rows))

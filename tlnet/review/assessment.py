@@ -9,7 +9,7 @@ import pandas as pd
 
 from tlnet.network import Network
 from tlnet.review.held_out import Answers, HeldOut
-from tlnet.review.sampling import Sampling, matched, sampling
+from tlnet.review.sampling import Sampling, matched, random_stream, sampling
 from tlnet.review.tables import acceptance, by_class, effective_size
 
 # The fewest held-out nodes that give a figure: if they are a random sample, and in effect once they are weighted.
@@ -96,9 +96,7 @@ def assess(held: HeldOut, unknown: Answers, sample: Any = None, positives_only: 
         covered_accuracy=_on_covered(held, unknown, drawn) if drawn.differences else figures[0],
         held_out_accuracy=_f1(held.chosen, held.truth, evenly),
         n_held_out=len(held.rows),
-        to_label=network.nodes[
-            np.random.default_rng(N_TO_LABEL).permutation(unknown.rows)[: 0 if told else N_TO_LABEL]
-        ],
+        to_label=network.nodes[random_stream(4).permutation(unknown.rows)[: 0 if told else N_TO_LABEL]],
         curve=curve,
         cutoffs=cutoffs,
         classes=by_class(held, weights, shares),

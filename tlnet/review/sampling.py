@@ -68,6 +68,11 @@ def sampling(network: Network) -> Sampling:
     return Sampling(differences, 1 / rate, ~known & (rate * known.sum() >= LEAST_SAMPLE))
 
 
+def random_stream(number: int) -> np.random.Generator:
+    """Repeatable draws that differ from those of a plain seed, with which the known nodes may have been chosen."""
+    return np.random.default_rng([0, number])
+
+
 def matched(weights: np.ndarray, values: np.ndarray, mean: float) -> np.ndarray:
     """The least change of the weights that gives `values` this mean, or comes near: exponential tilting."""
     gaps = values - mean
@@ -86,7 +91,7 @@ class _Traits:
         near = unit_rows(normalized_adjacency(W) + sparse.eye_array(network.n_nodes, format="csr") / 2)
         self.near, self.directions = near, unit_rows(Z)
         self.profiles = self.directions - self.directions.mean(axis=0)
-        self.probes = self.directions[np.random.default_rng(1).permutation(network.n_nodes)[:N_PROBES]]
+        self.probes = self.directions[random_stream(1).permutation(network.n_nodes)[:N_PROBES]]
 
     def of_sample(self, rows: np.ndarray) -> np.ndarray:
         """Each trait's sum over the nodes at these positions."""
@@ -107,7 +112,7 @@ class _Traits:
 
 def _differences(traits: _Traits, known: np.ndarray) -> tuple[str, ...]:
     """A permutation test of all traits at once, by the largest of their z-scores (Westfall and Young's max-T)."""
-    rng, n, size = np.random.default_rng(0), len(traits.own), min(len(known), MAX_TESTED)
+    rng, n, size = random_stream(2), len(traits.own), min(len(known), MAX_TESTED)
     samples = [rng.choice(known, size, replace=False), *(rng.choice(n, size, replace=False) for _ in range(N_DRAWS))]
     sums = np.array([traits.of_sample(rows) for rows in samples])
     z = (sums - sums[1:].mean(axis=0)) / (sums[1:].std(axis=0) + 1e-3)
@@ -117,7 +122,7 @@ def _differences(traits: _Traits, known: np.ndarray) -> tuple[str, ...]:
 
 def _labelling_rate(X: np.ndarray, known: np.ndarray) -> np.ndarray:
     """For each node, the odds that one with its traits is known, over the odds for any node."""
-    X, rng = np.hstack([X, np.maximum(X, 0), np.maximum(X - 1, 0)]), np.random.default_rng(0)
+    X, rng = np.hstack([X, np.maximum(X, 0), np.maximum(X - 1, 0)]), random_stream(3)
     groups = [rng.permutation(np.flatnonzero(mask))[:MAX_COMPARED] for mask in (known, ~known)]
     rows = np.concatenate(groups)
     model = LogisticRegression(solver="newton-cholesky").fit(X[rows], known[rows])

@@ -19,7 +19,8 @@ def acceptance(held: HeldOut, weights: np.ndarray, unknown: Answers) -> tuple[pd
     """
     nodes, classes = np.nonzero(held.chosen)
     order = np.argsort(-held.proba[nodes, classes], kind="stable")
-    nodes, classes, count = nodes[order], classes[order], np.arange(1, len(order) + 1)
+    nodes, classes = nodes[order], classes[order]
+    count = np.cumsum(weights[nodes]) ** 2 / np.cumsum(weights[nodes] ** 2)
     cutoff = held.proba[nodes, classes]
     accuracy = np.cumsum(weights[nodes] * held.truth[nodes, classes]) / np.cumsum(weights[nodes])
     offered = np.sort(unknown.proba[unknown.chosen])
@@ -27,8 +28,8 @@ def acceptance(held: HeldOut, weights: np.ndarray, unknown: Answers) -> tuple[pd
     # A cut-off takes all of the predictions that tie with it.
     usable = (np.diff(cutoff, append=-1) < 0) & (count >= FEWEST_ACCEPTED)
     curve = pd.DataFrame({"cutoff": cutoff, "share": share, "accuracy": accuracy})[usable]
-    # Counting one more mistake offsets the luck of picking the best-looking cut-off.
-    assured = (accuracy * count / (count + 1))[usable]
+    # Counting two more mistakes offsets the luck of picking the best-looking cut-off.
+    assured = (accuracy * count / (count + 2))[usable]
     rows = [
         curve[assured >= precision].iloc[-1, :2].tolist() if (assured >= precision).any() else [np.nan, 0.0]
         for precision in PRECISIONS
