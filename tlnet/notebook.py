@@ -41,7 +41,9 @@ def offline_help(notebook: str) -> Iterator[None]:
             if set(as_list(value)) & set(BUILT_IN)
         ]
         advice = "To go on with small built-in networks, put this in the parameters cell and run all cells again:"
-        raise DataUnavailable("\n".join([str(error), "", advice, *settings])) from None
+        # Our advice replaces the error's own list of every built-in network.
+        reason = [line for line in str(error).splitlines() if not any(name in line for name in BUILT_IN)]
+        raise DataUnavailable("\n".join([*reason, "", advice, *settings])) from None
 
 
 def claim(holds: Any, statement: str, evidence: str = "") -> None:
