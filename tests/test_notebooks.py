@@ -46,7 +46,7 @@ def run_all(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("TLNET_DATA", raising=False)
     monkeypatch.setattr(IPython.display, "display", lambda *values, **options: shown.extend(values))
-    monkeypatch.setattr(plots, "save", lambda fig, name, table: None)
+    monkeypatch.setattr(plots, "save", lambda fig, name, table, **options: None)
     monkeypatch.setattr(plots, "slider", lambda draw, name, low, high, **options: sliders.append((draw, low, high)))
 
     def run(name, values):
