@@ -20,7 +20,7 @@ dependencies:
   - papermill>=2.6
   - pooch>=1.8
   - pyarrow>=18
-  - python-calamine>=0.3
+  - python-calamine>=0.12
   - scikit-learn>=1.6
   - scipy>=1.15
   - seaborn>=0.13.2

@@ -102,7 +102,8 @@ def compare(
             for cell, row, used, warned in run(delayed(task)() for task in tasks):
                 rows[cell], remembered[cell[0]] = row, used
                 memo.adopt(used)
-                for warning in warned:
+                # A library's deprecations are for its callers, not for the user.
+                for warning in (w for w in warned if not isinstance(w, DeprecationWarning)):
                     complaints.setdefault((cell[0], type(warning)), {})[cell] = warning
                 if cell in keys:
                     store.write(keys[cell], row)
