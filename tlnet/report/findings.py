@@ -110,17 +110,24 @@ class Findings:
         sentences = [*(self._figure() if self.has_figure else self._no_figure()), self._ranking()]
         return list(filter(None, [*sentences, better_method(self.results, self.network)]))
 
+    @property
+    def interval(self) -> str:
+        """The estimate's 95% interval in words. It is rounded outwards, so its ends never read the same."""
+        return f"between {np.floor(100 * self.assessment.low):.0f}% and {np.ceil(100 * self.assessment.high):.0f}%"
+
     def _figure(self) -> list[str]:
-        a, interval = self.assessment, f"probably between {self.assessment.low:.0%} and {self.assessment.high:.0%}"
+        a, interval = self.assessment, f"probably {self.interval}"
         if self.network.multilabel:
             baseline = "the commonest labels"
-            figure = f"Expect a score of about {a.accuracy:.0%} ({interval})."
-            figure += " The score, Micro-F1, falls both for a wrong label and for a missed one."
+            sentences = [
+                f"Expect a score of about {a.accuracy:.0%} ({interval}).",
+                "The score, Micro-F1, falls both for a wrong label and for a missed one.",
+            ]
         else:
             baseline = "the majority class"
             share = "nearly all" if a.accuracy >= 0.995 else f"about {a.accuracy:.0%}"
-            figure = f"Expect {share} of the predicted labels to be right ({interval})."
-        sentences = [figure, f"Always answering {baseline} would get {a.baseline:.0%}."]
+            sentences = [f"Expect {share} of the predicted labels to be right ({interval})."]
+        sentences.append(f"Always answering {baseline} would get {a.baseline:.0%}.")
         if not self.n_unknown:
             sentences.append("Every node has a label already, so these figures are for nodes yet to come.")
         if self.beats_baseline:

@@ -22,7 +22,7 @@ from tlnet.report.findings import TO_IMPROVE, Findings, describe_likeness
 from tlnet.report.folder import ResultsFolder
 from tlnet.report.predictions import COVERAGE, as_csv
 
-LONG_WORD = re.compile(r"[^\s_]{15}")
+LONG_WORD = re.compile(r"[^\s_;]{15}")
 
 
 def write_results(
@@ -110,7 +110,7 @@ def _listed(value: Any) -> str:
 
 
 def _text_cell(value: Any) -> Markup:
-    """A cell that fits a phone: it wraps after an underscore, and inside a word only if that is a long one."""
+    """A cell that fits a phone: it wraps after underscores and semicolons, and inside a word only if that is long."""
     text = _listed(value)
     cell = Markup('<td dir="auto">{}</td>' if LONG_WORD.search(text) else '<td dir="auto" class="short">{}</td>')
-    return cell.format(Markup("_<wbr>").join(text.split("_")))
+    return cell.format(Markup("<wbr>").join(re.split(r"(?<=[_;])", text)))
