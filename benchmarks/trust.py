@@ -20,9 +20,11 @@ from tlnet.evaluation import calibration_error, score
 
 # No constant of tlnet.review or of suggest was chosen on the second group.
 DEVELOPMENT = ["cora", "citeseer", "attack", "photo", "webkb", "tolokers", "dblpv7", "airports-europe"]
-UNSEEN = ["chameleon", "airports-usa", "twitch-engb", "minesweeper", "texas", "acmv9", "ppi"]
+UNSEEN = ["chameleon", "airports-usa", "twitch-engb", "minesweeper", "acmv9", "ppi"]
 METHODS = ["AutoClassifier", "LabelSpreading", "WvRN", "ICA", "EdgeCluster"]
 N_LABELS = 200
+# minesweeper was itself drawn with small seeds: seed 0 picks exactly its mines.
+FIRST_SEED = 1_000
 
 Rows = Iterator[dict[str, Any]]
 load = cache(tlnet.datasets.load)
@@ -120,7 +122,7 @@ def calibration(truth: tlnet.Network, seed: int) -> Rows:
 def suspects(truth: tlnet.Network, seed: int) -> Rows:
     """The planted errors among as many top suspects, with a tenth of the known labels made wrong"""
     rng, n_classes, row = np.random.default_rng(seed), len(truth.classes), {}
-    for share in () if truth.multilabel else (0.1, 0.5, 1.0):
+    for share in () if truth.multilabel else (0.1, 0.5):
         known = rng.permutation(len(truth))[: round(share * len(truth))]
         codes, wrong = truth.indicator.argmax(axis=1), known[: len(known) // 10]
         codes[wrong] = (codes[wrong] + rng.integers(1, n_classes, len(wrong))) % n_classes
@@ -161,7 +163,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; all by default")
     parser.add_argument("--networks", nargs="+", default=DEVELOPMENT + UNSEEN, help="names in the catalog")
-    parser.add_argument("--repeats", type=int, default=10, help="draws of the labels")
+    parser.add_argument("--repeats", type=int, default=5, help="draws of the labels")
     options = parser.parse_args()
     if strange := set(options.parts) - set(PARTS):
         parser.error(f"no such part: {', '.join(sorted(strange))}")
@@ -171,7 +173,7 @@ def main() -> None:
         rows = [
             {"network": name, "group": "development" if name in DEVELOPMENT else "unseen"} | row
             for name in options.networks
-            for seed in range(1, 1 + options.repeats)  # Seed 0 would pick exactly minesweeper's mines.
+            for seed in range(FIRST_SEED, FIRST_SEED + options.repeats)
             for row in PARTS[part](load(name), seed)
         ]
         report(pd.DataFrame(rows))

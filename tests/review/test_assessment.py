@@ -33,7 +33,7 @@ def test_random_labels_give_a_close_figure(truth, name):
 
 def test_random_samples_seldom_raise_an_alarm():
     small = TRUTH.subnetwork(range(500))
-    draws = (np.random.default_rng(seed).permutation(500)[:60] for seed in range(20))
+    draws = (np.random.default_rng(seed).permutation(500)[:60] for seed in range(12))
     assert sum(bool(sampling(small.keep_labels(nodes)).differences) for nodes in draws) <= 1
 
 

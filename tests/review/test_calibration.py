@@ -37,6 +37,14 @@ class Counting(NetworkClassifier):
         return target.adjacency @ target.indicator
 
 
+def test_scores_may_be_negative():
+    class Margins(NetworkClassifier):
+        def _score(self, target, source):
+            return target.adjacency @ target.indicator - 0.5
+
+    assert calibration_error(Margins().fit(TARGET), TRUTH, HIDDEN) < 0.15
+
+
 def fits_during(call):
     before = Counting.fits
     call()

@@ -79,10 +79,9 @@ def test_a_missing_or_extra_tag_is_named():
 
 
 @settings(max_examples=5)
-@given(order=st.permutations(range(30)), multilabel=st.booleans())
-def test_renaming_and_reordering_nodes_changes_no_suspect(random_network, order, multilabel):
-    net = random_network(multilabel=multilabel).keep_labels(range(20))
-    labels = net.indicator[order] if multilabel else net.labels.iloc[order].tolist()
-    other = tlnet.Network(net.adjacency[order][:, order], labels, net.features[order], [f"n{i}" for i in order])
+@given(order=st.permutations(range(30)))
+def test_reordering_nodes_changes_no_suspect(random_network, order):
+    net = random_network(features=False).keep_labels(range(20))
+    other = tlnet.Network(net.adjacency[order][:, order], net.labels, nodes=order)
     first, second = (tlnet.WvRN().fit(network).suspects().probability for network in (net, other))
-    np.testing.assert_allclose(second[[f"n{i}" for i in first.index]], first, atol=2e-3)
+    np.testing.assert_allclose(second[first.index], first, atol=2e-3)

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 from sklearn.base import BaseEstimator, clone
 from sklearn.utils.validation import check_is_fitted
 
@@ -140,7 +141,8 @@ class NetworkClassifier(BaseEstimator):
 
     def _strengths(self) -> np.ndarray:
         """The scores as non-negative numbers in the same order, which most methods' scores already are."""
-        return self.scores_.to_numpy(dtype=float)
+        scores = self.scores_.to_numpy(dtype=float)
+        return expit(scores) if (scores < 0).any() else scores
 
     def _held_out(self, enough: int | None = None) -> tuple[np.ndarray, np.ndarray]:
         """The positions of the known nodes, or of `enough`, and their strengths from fits that were not shown them."""

@@ -20,7 +20,7 @@ from tlnet.structure.propagation import normalized_adjacency
 from tlnet.structure.scaling import unit_rows
 
 # The known nodes, or MAX_TESTED of them, are compared with N_DRAWS random samples; this share of those would fail.
-N_DRAWS, MIN_TESTED, MAX_TESTED, FALSE_ALARMS = 399, 10, 1_000, 0.02
+N_DRAWS, MIN_TESTED, MAX_TESTED, FALSE_ALARMS = 499, 10, 1_000, 0.01
 # An unknown node is covered if nodes like it were labelled as densely as by a random sample of this size.
 LEAST_SAMPLE = 40
 MAX_COMPARED, MAX_TILT, N_PROBES = 20_000, 5, 400
