@@ -113,6 +113,25 @@ def lengths(network: Network) -> np.ndarray:
     return np.column_stack([own, averaging(network.adjacency) @ own])
 
 
+@once
+def structure(network: Network) -> np.ndarray:
+    """More than `roles` tells, for trees to choose from: the extremes among a node's neighbours, and where it lies."""
+    W, E = network.adjacency, eigenvectors(network, 32) if network.n_edges else np.zeros((network.n_nodes, 1))
+    own = np.column_stack([np.log1p(np.diff(W.indptr)), lengths(network)[:, 0]]).astype(np.float32)
+    linked, extremes = np.diff(W.indptr) > 0, np.zeros((2, *own.shape), np.float32)
+    extremes[:, linked] = [f.reduceat(own[W.indices], W.indptr[:-1][linked]) for f in (np.minimum, np.maximum)]
+    # The sum of λ³ u² is the diagonal of L³, which counts the triangles at a node.
+    triangles = E**2 @ np.linalg.norm(E, axis=0)
+    close, importance = closeness(network) @ own, np.log1p(averaging(W).sum(axis=0))
+    return np.column_stack([*extremes, close, importance, triangles, unit_rows(E[:, -16:])]).astype(np.float32)
+
+
+def closeness(network: Network) -> sparse.csr_array:
+    """As `averaging`, but neighbours with few other links count more than hubs, which say little about a node."""
+    W = network.adjacency
+    return averaging(W @ sparse.diags_array(1 / np.diff(W.indptr).clip(1)))
+
+
 def gaussian_map(Z: np.ndarray, k: int, gamma: float = 1.0) -> np.ndarray:
     """Rows whose dot products approximate exp(−γ ‖zᵢ − zⱼ‖²) for Z `centred`, through k landmark nodes."""
     k = min(k, len(Z), max(32, MAX_ENTRIES // len(Z)))

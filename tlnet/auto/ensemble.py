@@ -15,7 +15,7 @@ from tlnet.auto.views import views
 from tlnet.network import Network
 
 # How hard a multi-label network's classes are pushed to be chosen as often as they occur.
-BALANCE = 0.45
+BALANCE = 0.4
 
 
 @dataclass(frozen=True)
@@ -51,8 +51,8 @@ def ensemble(network: Network, seed: int = 0) -> Ensemble:
     alone = {name: scores.held_out for name, scores in found.items()}
 
     if stages := dict(second_stage(network, folds, blended, list(found.values())[1:], seed)):
-        mean = np.r_[1, np.full(len(stages), 1 / max(2, len(stages)))]
-        second = blend(folds, [blended, *stages.values()], [Guess(mean, 0.15**2 * np.eye(len(mean)))])
+        mean = np.r_[1, np.full(len(stages), 1.5 / (1 + len(stages)))]
+        second = blend(folds, [blended, *stages.values()], [Guess(mean, 0.1**2 * np.eye(len(mean)))])
         found, weights = found | stages, np.hstack([second[:, :1] * weights, second[:, 1:]])
         alone |= {name: blended.held_out + correction.held_out for name, correction in stages.items()}
     if network.multilabel:

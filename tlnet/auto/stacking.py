@@ -15,7 +15,7 @@ from tlnet.auto import descriptions as describe
 from tlnet.auto.folds import Folds, Scores
 from tlnet.auto.perceptron import Perceptron
 from tlnet.network import Network
-from tlnet.structure.scaling import scaled_features, unit_rows
+from tlnet.structure.scaling import scaled_features
 
 # With fewer labels than these, a stage gains nothing.
 LABELS_FOR_TREES, LABELS_FOR_PERCEPTRON = 400, 1_000
@@ -29,31 +29,28 @@ def second_stage(
         return
     chances = blended.map(lambda part: softmax(part, axis=1))
     X = scaled_features(network)
-    own = X.toarray() if X is not None and X.shape[1] <= 32 else describe.topics(network)[:, :16]
-    inputs = [chances, *map(folds.fixed, (describe.roles(network), describe.lengths(network), own))]
+    few, measured = X is not None and X.shape[1] <= 32, describe.measured(network).any()
+    own = X.toarray() if X is not None and few else describe.topics(network)[:, :16]
+    common, features = [chances, folds.fixed(describe.roles(network)), folds.fixed(describe.lengths(network))], [own]
     for A in describe.directions(network):
-        inputs += _surroundings(A, own, folds)
-    # Given the views too, trees do better where classes are many and share patterns, and worse elsewhere.
-    yield "trees", _correction(_forest(inputs + views * network.multilabel, folds, seed), chances)
-    if len(folds.held_out) < LABELS_FOR_PERCEPTRON:
-        return
-    yield "perceptron", _perceptron(network, inputs + views, folds, blended, seed)
-    # Boosting grows trees for each class, and adds to the others only where it has thresholds to find.
-    two_classes = (folds.truth.shape[1] == 2) and (folds.truth == 1).sum(axis=0).min() >= 10
-    if two_classes and network.n_edges and describe.measured(network).any():
-        # Neighbours with few other links say more about a node than hubs do.
-        W = network.adjacency
-        close = describe.averaging(W @ sparse.diags_array(1 / np.diff(W.indptr).clip(1)))
-        more = close @ np.hstack([own, describe.roles(network)]), unit_rows(describe.eigenvectors(network, 16))
-        inputs += [*map(folds.fixed, more), folds.pick(close @ folds.labels())]
-        yield "boosted trees", _correction(_boosted(inputs, folds, seed), chances)
+        mean = describe.averaging(A)
+        features += [near := mean @ own, mean @ near]
+        common += _labels_around(folds, A.sign().astype(np.float32) @ folds.labels(), mean)
+
+    # Trees choose among their inputs at random, so the topics of words, which are mostly noise, would dilute them.
+    close = describe.closeness(network)
+    inputs = [*common, folds.fixed(describe.structure(network)), folds.pick(close @ folds.labels())]
+    inputs += map(folds.fixed, [*features, close @ own] if few or measured else [])
+    yield "trees", _correction(_forest(inputs + (views if network.multilabel else []), folds, seed), chances)
+    if len(folds.held_out) >= LABELS_FOR_PERCEPTRON:
+        yield "perceptron", _perceptron(network, [*common, *map(folds.fixed, features), *views], folds, blended, seed)
+        # Boosting grows trees for each class, and adds to the others only where it has thresholds to find.
+        if measured and folds.truth.shape[1] == 2 and (folds.truth > 0.5).sum(axis=0).min() >= 10:
+            yield "boosted trees", _correction(_boosted(inputs, folds, seed), chances)
 
 
-def _surroundings(A: sparse.csr_array, own: np.ndarray, folds: Folds) -> Iterator[Scores]:
-    """One and two steps along A: the mean features, and the known labels' counts and shares."""
-    mean = describe.averaging(A)
-    yield from map(folds.fixed, (near := mean @ own, mean @ near))
-    counts = A.sign().astype(np.float32) @ folds.labels()
+def _labels_around(folds: Folds, counts: np.ndarray, mean: sparse.csr_array) -> Iterator[Scores]:
+    """The neighbours' known labels, and their mean over the neighbours: as counts and as shares."""
     for votes in map(folds.pick, (counts, mean @ counts)):
         yield votes.map(np.log1p)
         yield votes.map(lambda part: (part + 0.5 / part.shape[1]) / (part.sum(axis=1, keepdims=True) + 0.5))

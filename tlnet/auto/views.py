@@ -44,6 +44,11 @@ def _own_features(network: Network, odds: float) -> Iterator[View]:
     few, measured, many = X.shape[1] <= N_TOPICS, describe.measured(network), network.known.sum() >= MANY_LABELS
     yield Regression("features", 0.3 * odds, describe.compact(X))
     yield Regression("topics", odds, describe.topics_around(network, (1,), power=2))
+    if odds > 0.5 and not measured.any():
+        # Unit rows hide that a long text holds more evidence than a short one.
+        counts = np.diff(X.indptr)
+        longer = sparse.diags_array(np.sqrt(counts / counts.mean(), dtype=np.float32), format="csr")
+        yield Regression("features by length", 0.2 * odds, describe.compact(longer @ X))
     if few:
         # Among few features, distances mean something, and classes need not lie on two sides of a plane.
         yield Regression("similar features", 0.3 * odds, gaussian_map(T, 128))
