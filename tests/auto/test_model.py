@@ -197,9 +197,9 @@ def test_direction_tells_payers_from_payees():
 
 def test_the_second_stage_learns_that_one_class_follows_another():
     # Each node's class is its predecessor's plus one or two, of seven. No view favours an unlike neighbour's class.
-    labels = np.cumsum(np.random.default_rng(0).integers(1, 3, 1600)) % 7
-    truth = Network(sparse.eye_array(1600, k=1), labels, directed=True)
-    shown = np.random.default_rng(1).random(1600) < 0.7
+    labels = np.cumsum(np.random.default_rng(0).integers(1, 3, 2200)) % 7
+    truth = Network(sparse.eye_array(2200, k=1), labels, directed=True)
+    shown = np.random.default_rng(1).random(2200) < 0.7
     model = AutoClassifier().fit(truth.keep_labels(shown))
     assert (model.predict() == labels)[~shown].mean() > 0.55
     assert model.explain().alone.drop(["trees", "perceptron"]).max() < 0.4

@@ -94,6 +94,18 @@ def eigenvectors(network: Network, k: int, sign: int = 1) -> np.ndarray:
 
 
 @once
+def landmarks(network: Network) -> np.ndarray:
+    """The log of how much likelier than chance a walk from each node is to visit each of a few random nodes."""
+    degree, k = network.adjacency.sum(axis=1), width(network, 384)
+    chosen = np.unique(np.random.default_rng(0).choice(network.n_nodes, k, p=degree / degree.sum()))
+    start = np.zeros((network.n_nodes, len(chosen)), np.float32)
+    start[chosen, np.arange(len(chosen))] = 1
+    P, scale = Propagation.of(network), np.sqrt(degree.sum() / np.where(degree > 0, degree, np.inf)).astype(np.float32)
+    visits = (P.solve(start, 0.05) - start).clip(0) * scale[:, None] * ((1 - P.alpha) * scale[chosen])
+    return centred(unit_rows(np.log1p(visits)))
+
+
+@once
 def roles(network: Network) -> np.ndarray:
     """In each direction: how connected a node is, then its neighbours, how much these differ, and theirs."""
     columns = []

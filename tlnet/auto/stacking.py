@@ -18,7 +18,7 @@ from tlnet.network import Network
 from tlnet.structure.scaling import scaled_features
 
 # With fewer labels than these, a stage gains nothing.
-LABELS_FOR_TREES, LABELS_FOR_PERCEPTRON = 400, 1_000
+LABELS_FOR_TREES, LABELS_FOR_PERCEPTRON = 400, 1_500
 
 
 def second_stage(

@@ -101,6 +101,9 @@ def _structure(network: Network) -> Iterator[View]:
     yield Regression("coarse position", 0.01, centred(unit_rows(E * values, power=0.75)))
     yield Regression("coarsest position", 0.01, 0.4 * centred(unit_rows(E * values**2, power=0.75)))
     yield Regression("similar position", 0.02, gaussian_map(unit_rows(E * values**2), 2 * k))
+    if network.features is None:
+        # A costly view, which features make up for.
+        yield Regression("landmarks", 0.02, describe.landmarks(network))
     yield Regression("side", 0.01, centred(unit_rows(describe.eigenvectors(network, min(k, 16), -1), power=0.5)))
     yield Regression("role", 0.03, gaussian_map(roles, 32, gamma=0.5))
     if (lengths := describe.lengths(network))[:, 0].std() > 0.1:
