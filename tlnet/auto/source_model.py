@@ -41,7 +41,6 @@ class SourceModel:
     """`chances` is softmax(log prior + Σ weight × view), and like each view of shape (the target's nodes, classes)."""
 
     chances: np.ndarray
-    prior: np.ndarray
     names: list[str]
     views: np.ndarray
     weights: np.ndarray
@@ -71,7 +70,7 @@ def source_model(source: Network, target: Network, columns: np.ndarray, random_s
     weights = skills**SKILL_POWER / (skills**SKILL_POWER).sum()
     factor, skill = calibrate(np.tensordot(weights, held_out, 1), examples.Y)
     chances = softmax(np.log(examples.prior) + np.tensordot(factor * weights, scores, 1), axis=1)
-    return SourceModel(chances, examples.prior, list(views), scores, factor * weights, skill)
+    return SourceModel(chances, list(views), scores, factor * weights, skill)
 
 
 class Examples:
@@ -124,7 +123,7 @@ def feature_views(examples: Examples) -> dict[str, View]:
     # Each network is scaled by itself, so that one may count in dollars and the other in cents.
     X = [scale_features(sparse.csr_array(net.features)[:, net.feature_names.get_indexer(shared)]) for net in pair]
     there, here = common_topics(X, None, rng)
-    # Centring each network removes its own habits of speech, but would also hide another balance of the classes.
+    # Centring each network removes its own bias in the use of words, but would also hide another balance of the classes.
     examples.label_shift = float(np.interp(examples.explained(there, here), LABEL_SHIFT, [0, 1]))
     there, here = examples.centred(there, here)
     views = {"features": examples.view(there, here)}

@@ -19,7 +19,7 @@ from tlnet.structure.scaling import scaled_features
 
 # The source's head start in log likelihood, per root of the labels a class; and the most labels that it is worth.
 CREDIT, WORTH = 2.0, 400
-# The source's class shares count as this many target labels a class.
+# The source's class balance counts as this many target labels a class.
 SHARE_LABELS = 10
 # The differences in `profile` that each divide the likeness of two networks by e.
 PROFILE_SCALES = np.array([1.0, 0.5, 0.2])
@@ -28,7 +28,8 @@ NO_CLASSES = (
     "lends nothing: it shares fewer than two labelled classes with the target. "
     "Classes are shared by name, or by `declare(label_space=...)` on both networks."
 )
-NO_SKILL = "lends nothing: what it has in common with the target ({}) does not predict its own labels."
+NO_SKILL = "lends nothing: {} the nodes' roles predict its own labels."
+COLUMNS = ["likeness", "shared features", "shared classes", "skill", "trust", "note"]
 
 
 @dataclass(frozen=True)
@@ -75,35 +76,24 @@ def task(target: Network, sources: dict[str, Network]) -> tuple[Network, np.ndar
 
 def advise(target: Network, sources: dict[str, Network], own: Verdict | None, seed: int = 0) -> Advice:
     """Pool the target's `own` verdict, None if it has no labels, with each source's. `target` is from `task`."""
-    models, notes = {}, {}
+    models, table = {}, pd.DataFrame(index=pd.Index(list(sources), name="source"), columns=COLUMNS)
     for (name, source), classes in zip(sources.items(), _lent_classes(target, sources), strict=True):
-        basis = "features and roles" if len(target.shared_features(source)) else "roles, but no features"
-        columns = source.classes.get_indexer(classes)
-        if len(classes) and (model := source_model(source, target.with_labels(None), columns, seed)):
-            models[name], notes[name] = (model, target.classes.get_indexer(classes)), f"lends its model of {basis}."
-        else:
-            notes[name] = NO_SKILL.format(basis) if len(classes) else NO_CLASSES
+        n_features, skill, note = len(target.shared_features(source)), 0.0, NO_CLASSES
+        if len(classes):
+            note = NO_SKILL.format("neither the shared features nor" if n_features else "it shares no features, nor do")
+            if model := source_model(source, target.with_labels(None), source.classes.get_indexer(classes), seed):
+                models[name], skill = (model, target.classes.get_indexer(classes)), model.skill
+                note = f"lends its model of these views: {', '.join(model.names)}."
+        table.loc[name] = likeness(source, target, seed), n_features, len(classes), skill, 0.0, note
     if own is None:
         if not models:
-            raise _refusal(notes)
+            raise _refusal(table.note.to_dict())
         lent = np.isin(range(len(target.classes)), np.concatenate([columns for _, columns in models.values()]))
         own = Verdict(np.tile(lent / lent.sum(), (target.n_nodes, 1)), np.zeros(0, int), np.zeros((0, len(lent))))
 
     verdict, trusts = _pooled(target, own, models) if models else (own, pd.Series(dtype=float))
     weights = trusts**2 / (trusts.sum() or 1)
-    rows = [
-        (
-            likeness(source, target, seed),
-            len(target.shared_features(source)),
-            len(classes),
-            models[name][0].skill if name in models else 0.0,
-            trusts.get(name, 0.0),
-            notes[name],
-        )
-        for (name, source), classes in zip(sources.items(), _lent_classes(target, sources), strict=True)
-    ]
-    headings = ["likeness", "shared features", "shared classes", "skill", "trust", "note"]
-    table = pd.DataFrame(rows, pd.Index(list(sources), name="source"), headings)
+    table = table.assign(trust=trusts.reindex(table.index, fill_value=0.0)).infer_objects()
     return Advice(verdict, table, _view_table(target, models, weights), float(1 - weights.sum()))
 
 
@@ -219,6 +209,7 @@ def _with_classes(target: Network, classes: pd.Index, like: Network) -> Network:
 
 
 def _label_space(source: Network) -> str:
+    """The source's declared label space, or else one that no other network has."""
     return source.spaces[1] or f"the classes of {source.fingerprint[:12]}"
 
 
