@@ -180,16 +180,17 @@ def settings(repeats: int) -> pd.DataFrame:
 
     pairs = [pair for name in FAMILIES for pair in family(name)]
     usual, rows = scores({}, pairs), {}
-    tried = {(name, value): scores({name: value}, pairs) for name in ALTERNATIVES for value in ALTERNATIVES[name]}
-    change = pd.DataFrame(tried).sub(usual, axis=0)
+    options = {f"{name} = {value}": (name, value) for name in ALTERNATIVES for value in ALTERNATIVES[name]}
+    tried = {option: scores({name: value}, pairs) for option, (name, value) in options.items()}
+    change = pd.DataFrame(tried).sub(usual, axis=0).sort_index()
     of_target = {target: name for name, targets in FAMILIES.items() for target in targets}
     show(change.groupby(lambda task: of_target[task[0]]).mean().T)
     for target, name in of_target.items():
-        # Each family counts alike, and a constant moves only if that helps on the other targets.
+        # Each family counts alike, and a constant moves to whichever value helps most on the other targets.
         others = change.drop(target).groupby(lambda task: of_target[task[0]]).mean().mean()
-        chosen = dict(others[others > 0].groupby(level=0).idxmax().tolist())
+        chosen = dict(options[option] for option in others[others > 0].sort_values().index)
         found = scores(chosen, [pair for pair in pairs if pair[1].name == target]).mean()
-        rows[name, target] = {"as shipped": usual[target].mean(), "chosen elsewhere": found}
+        rows[name, target] = {"as shipped": usual.sort_index()[target].mean(), "chosen elsewhere": found}
     show(table := pd.DataFrame(rows).T)
     return table.groupby(level=0).mean()
 
