@@ -272,6 +272,7 @@ def test_an_adjacency_list_is_refused_before_it_is_padded(read):
 def test_the_note_names_the_encoding_that_was_chosen(read):
     net = read("source,target\nŁódź,Kraków\nKraków,Gdańsk\nPoznań,Wrocław\n".encode("cp1250"))
     assert "Łódź" in net.nodes and "read as cp1250" in net.summary()["cleaned"]
+    assert read("from,to\nMichał,Paweł\n".encode("cp1250")).nodes.tolist() == ["Michał", "Paweł"]
 
 
 @pytest.mark.parametrize("encoding", ["windows-1250", "latin2", "utf-16-le", "UTF16", "mac_latin2", "utf-7"])

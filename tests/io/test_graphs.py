@@ -38,6 +38,10 @@ LINK = {"source": 0, "target": 1}
          "</graph></node>"), {"a b": 2}, None),
         ("g.gexf", '<gexf version="1.3"><graph defaultedgetype="directed"><edges><edge source="a" target="b" '
          'weight="3"/><edge source="b" target="c"/></edges></graph></gexf>', {"a b": 3, "b c": 1}, 2),
+        ("g.gexf", '<gexf><graph><attributes class="edge"><attribute id="w" title="Weight"/></attributes><edges><edge '
+         'source="a" target="b"><attvalues><attvalue for="w" value="4"/></attvalues></edge></edges></graph></gexf>',
+         {"a b": 4}, None),
+        ("g.net", "*Vertices 2\n*Edges\n1 2 1,5 [1]\n1 2 1,5 [2]\n", {"1 2": 3}, None),
         ("g.json", json.dumps({"nodes": [{"name": "a"}, {"name": "b"}], "links": [LINK]}), {"a b": 1}, None),
         ("g.json", json.dumps({"nodes": [{"id": 1}, {"id": 2}], "links": [LINK]}), {"1 2": 1}, None),
         ("g.json", json.dumps({"nodes": [{}, {}], "edges": [LINK], "directed": True}), {"0 1": 1}, 1),
@@ -66,6 +70,8 @@ def test_graph_files_and_the_direction_that_they_declare(write, edges_of, name, 
         ("g.graphml", GRAPHML.format("undirected", "<hyperedge/>"), "hyperedges"),
         ("g.json", '{"nodes": [], "adjacency": []}', '"links"'),
         ("g.json", '{"a": ["b"], "b": ["c"]}', "node-link"),
+        ("g.json", json.dumps({"nodes": [{"id": "a"}], "links": [LINK]}), "no node's id, name or position"),
+        ("g.sif", "", "no nodes"),
         ("g.gv", "digraph G {\na -> b\n}", "Graphviz"),
         ("g.txt", "dl n=2\ndata:\n0 1\n1 0\n", "UCINET"),
         ("g.mat", b"MATLAB 7.3 MAT-file" + bytes(200), "MATLAB 7.3"),
@@ -167,3 +173,22 @@ def test_workbooks(tmp_path, edges_of, labels_of):
         book.save(path)
         with pytest.raises(InputError, match=f"row 4.*{cause}"):
             tlnet.read_network(path)
+
+
+def test_open_document_sheets(tmp_path):
+    def save(attribute):
+        cell = '<table:table-cell office:value-type="string" {}><text:p>{}</text:p></table:table-cell>'
+        rows = "".join(
+            f"<table:table-row>{cell.format(attribute, tail)}{cell.format('', head)}</table:table-row>"
+            for tail, head in (("source", "target"), ("a", "b"))
+        )
+        body = f'<office:spreadsheet><table:table table:name="One">{rows}</table:table></office:spreadsheet>'
+        with ZipFile(path := tmp_path / "book.ods", "w") as archive:
+            archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+            archive.writestr("META-INF/manifest.xml", "<manifest/>")
+            archive.writestr("content.xml", f"<office:document-content>{body}</office:document-content>")
+        return path
+
+    assert tlnet.read_network(save('table:number-rows-spanned="1"')).nodes.tolist() == ["a", "b"]
+    with pytest.raises(InputError, match="merged rows"):
+        tlnet.read_network(save('table:number-rows-spanned="2"'))

@@ -157,6 +157,10 @@ def test_free_text_is_no_label(read):
     assert not read(NUMBERED, f"id,t\n{rows.replace(', ', ' ')}").known.any()
 
 
+def test_a_list_of_zeros_and_ones_marks_the_classes(read, labels_of):
+    assert labels_of(read(EDGES, 'id,t\na,"[1, 0, 1]"\nb,"[0, 1, 0]"\n', label="t")) == {"a": "0+2", "b": "1"}
+
+
 def test_names_to_show_are_no_labels(read):
     assert not read(EDGES, "Id,Label\na,Ann\nb,Bo\nc,Cy\nd,Dee\n").known.any()
 

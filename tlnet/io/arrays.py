@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from tlnet.io.edges import Links, read_weights
+from tlnet.io.edges import UNDIRECTED, Links, read_weights
 from tlnet.io.files import File, InputError, check_limit, reading
 from tlnet.io.ids import originals
 from tlnet.io.numbers import mostly_numbers
@@ -50,17 +50,13 @@ def from_square(table: Table, options: Options) -> Links | None:
         return None
     top = [table.heading(column) for column in columns] if table.has_header else cells.iloc[0].tolist()
     body, ids = cells if table.has_header else cells.iloc[1:], None
-    if (
-        len(body) == size - 1
-        and sorted(top[1:]) == sorted(body.iloc[:, 0])
-        and len(set(top[1:])) == size - 1
-        and not (top[0].isdecimal() and len(cells) == size)
-    ):
+    is_bare = len(cells) == size and not table.has_header and mostly_numbers(cells.iloc[:1, 0])
+    if is_bare:
+        body = cells
+    elif sorted(top[1:]) == sorted(set(body.iloc[:, 0])) and len(body) == size - 1:
         ids, place = pd.Index(body.iloc[:, 0]), dict(zip(top, columns, strict=True))
         columns = [place[name] for name in ids]
-    elif len(cells) == size and not table.has_header:
-        body = cells
-    elif len(body) == size == len(set(top) - {""}):
+    elif len(body) == size == len(set(top) - {""}) and np.isin(body.to_numpy().diagonal(), ["0", "0.0"]).all():
         ids = pd.Index(texts(pd.Index(top)))
     else:
         return None
@@ -105,7 +101,7 @@ def load_arrays(file: File) -> Any:
         stored = np.load(BytesIO(file.data), allow_pickle=False)
         if file.kind == ".npz" and {"format", "data", "shape"} <= set(stored):
             return sparse.load_npz(BytesIO(file.data))
-        return stored[stored.files[0]] if file.kind == ".npz" and len(stored) == 1 else stored
+        return stored["arr_0"] if file.kind == ".npz" and stored.files == ["arr_0"] else stored
 
 
 def from_bundle(stored: Mapping[str, Any], name: str, options: Options) -> Network:
@@ -121,8 +117,7 @@ def from_bundle(stored: Mapping[str, Any], name: str, options: Options) -> Netwo
                 (matrix := sparse.csr_array(tuple(parts), tuple(shape))).check_format(full_check=True)
                 return matrix
             if called in unused:
-                value = stored[unused.pop(called)]
-                return np.asarray(value.detach().cpu()) if hasattr(value, "detach") else value
+                return as_array(stored[unused.pop(called)])
         return None
 
     with reading(name):
@@ -138,7 +133,7 @@ def from_bundle(stored: Mapping[str, Any], name: str, options: Options) -> Netwo
                 raise InputError(f"{name}: the edges must be node numbers from 0, in a 2 × edges or edges × 2 array.")
             tails, heads = (edges if by_rows else edges.T).astype(np.int64)
             sizes = [np.shape(part)[0] for part in (labels, features) if part is not None]
-            n_nodes = int(np.ravel(size)[0] if size is not None else max(sizes or [edges.max(initial=0) + 1]))
+            n_nodes = int(max(sizes or np.ravel(edges.max(initial=0) + 1 if size is None else size)))
             if edges.max(initial=0) >= n_nodes:
                 raise InputError(f"{name}: an edge names node {edges.max()}, but the {n_nodes:,} nodes count from 0.")
             weights = None if weights is None or options.weight is False else np.ravel(weights)
@@ -148,9 +143,17 @@ def from_bundle(stored: Mapping[str, Any], name: str, options: Options) -> Netwo
         if classes is not None and labels is not None and labels.ndim == 1 and labels.dtype.kind in "iu":
             labels, classes = [int(at) if at < 0 else str(_one_a_node(classes)[at]) for at in labels], None
         notes = [f"{name}: arrays not used: {list(unused.values())}"] if unused else []
+        notes += [f"{name}: {UNDIRECTED}"] * (edges is not None and options.directed is None)
         return Network(
             adjacency, labels, features, classes=_one_a_node(classes), cleaned=notes, **_for_network(options)
         )
+
+
+def as_array(value: Any) -> Any:
+    """A tensor, on whatever device, as a NumPy array."""
+    for step in ("detach", "cpu", "numpy"):
+        value = getattr(value, step)() if hasattr(value, step) else value
+    return value if sparse.issparse(value) else np.asarray(value)
 
 
 def _one_a_node(labels: Any) -> Any:
@@ -183,6 +186,7 @@ def from_linqs(content: File, cites: File, options: Options) -> Network:
     if not (found := (ends >= 0).all(axis=1)).any():
         raise InputError(f"No link of {cites.name} joins two ids of {content.name}. Check that they belong together.")
     notes = [f"links to ids with no content row dropped: {(~found).sum():,}"] * (not found.all())
+    notes += [f"{cites.name}: {UNDIRECTED}"] * (options.directed is None)
     with reading(content.name):
         # A row names the cited paper first.
         edges = EdgeList(ends[found, 1], ends[found, 0], len(ids), repeats=options.repeats)

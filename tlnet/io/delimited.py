@@ -25,6 +25,8 @@ ATTRIBUTES = r"(?<=[ ,;\t])\{(?:(?:.*?'weight': (?:np\.\w+\()?([^,})]+)|').*)?\}
 
 def read_delimited(text: str, name: str, is_header: IsHeader, comments: bool | None) -> Table:
     """The cells by row number. Comments become empty lines, which keeps the numbers."""
+    if len(re.findall("[\1-\b]", text[:1000])) > 3:
+        raise InputError(f"{name} is binary, and no format that tlnet reads. If it is text, name its encoding.")
     notes = []
     first_line, declared = text[:1000].partition("\n")[0], re.match(r'"?sep=(.)"?\n', text)
     if re.search(ATTRIBUTES, first_line):

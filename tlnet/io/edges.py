@@ -16,7 +16,9 @@ from tlnet.matrices import EdgeList
 
 # Seconds or milliseconds since 1970, or a date such as 20240131 or 2024-01-31, or a time of day.
 TIME = r"([6-9]\d{8}|1\d{9})(\d{3}|\.\d+)?|(19|20)\d\d[01]\d[0-3]\d|\d+[-/.]\d+[-/.]\d+([ T].*)?|\d+:\d\d.*"
+FRACTION = r"\d*\.\d*[1-9]"
 YEAR = r"(19|20)\d\d"
+UNDIRECTED = "direction ignored; directed=True keeps it"
 
 
 @dataclass
@@ -60,7 +62,7 @@ def read_edges(table: Table, options: Options) -> Links:
         and options.directed is None
         and names.named_ends([*map(table.heading, columns)], names.DIRECTED_ENDS)
     ):
-        table.note("direction ignored; directed=True keeps it")
+        table.note(UNDIRECTED)
     weight = named_weight(table, others, options.weight, columns)
     if weight is None and options.weight is not False:
         weight = _unnamed_weight(table, [c for c in others if c > min(columns) or options.weight], options.weight)
@@ -94,9 +96,7 @@ def _find_ends(table: Table, ends: Any) -> tuple[int, int]:
         return first, second
     barred = table.called(names.NEVER_AN_END) + (table.called(names.INDEX)[:1] if len(columns) > 2 else [])
     free = [column for column in columns if column not in barred]
-    if len(free) < 2 or (
-        table.called("source|target|from|to") and not table.cells[free[0]].isin(set(table.cells[free[1]])).any()
-    ):
+    if len(free) < 2 or (table.called("source|target|from|to") and not _shared(*(table.cells[c] for c in free[:2]))[0]):
         table.fail(f"by the columns' names, one end of the edges is missing. {mend}", show=True)
     if any(table.cells[column].iloc[0][:1].isalpha() for column in table.called("")[:1] if column in barred):
         table.fail(f"the rows have names, as in a matrix, but they are not those of the columns. {mend}", show=True)
@@ -110,31 +110,41 @@ def _find_ends(table: Table, ends: Any) -> tuple[int, int]:
 
 
 def _other_ends_fit(table: Table, columns: list[int]) -> bool:
-    """Whether the first two columns may not be the ends. The two ends of edges usually share many values."""
-    sample = [table.cells[column].iloc[:: max(1, len(table.cells) // 50_000)] for column in columns]
-    first, second, *others = (set(cells.unique().tolist()) - {""} for cells in sample)
-    own = len(first & second) / max(1, len(first | second))
-    # A column that shares no value with the other end may be a time, a weight or a link's number.
-    numbered = len(first) == len(sample[0]) > 3 and all_match(sample[0], r"\d+") and all_match(sample[2], r"\d+")
-    if not own and (numbered or any(all_match(cells, TIME + r"|\d*\.\d*[1-9]") for cells in sample[:2])):
-        return True
-    for cells, values in zip(sample[2:], others, strict=True):
-        shared = max(len(values & first), len(values & second))
-        ends = [second] * (len(first) > 1) + [first] * (shared > 10)
-        rival = max((len(values & end) / max(1, len(values | end)) for end in ends), default=0)
-        if not mostly_numbers(cells) and not all_match(cells, TIME):  # words: ids, or what the middle one relates
-            doubt = shared >= len(values) / 2 > 0 or not (own or table.has_header)
-        elif (shared > 2 and rival > own / 2 and counts_rows(table.cells[columns[0]])) or (
-            shared and not table.has_header and (cells == "").any()
-        ):
-            doubt = True  # numbered links, or lists of neighbours
-        elif len(values) <= 10 and (own or (sample[1] == cells).any()):
-            doubt = False  # small whole weights are ids too, by chance; as ends they would make self-loops
-        else:
-            doubt = rival > 1.4 * own + 0.05 or (rival > 0.75 and shared > 20)
-        if doubt:
+    """Whether the first two of these columns may not be the ends, judged by a sample of the rows."""
+    first, second, *others = (table.cells[column].iloc[:: max(1, len(table.cells) // 50_000)] for column in columns)
+    if not _shared(first, second)[0]:
+        # Ends usually share some nodes. These do not, so one may be a time, a weight or a link's number.
+        numbers_links = len(first) > 3 and first.is_unique and all_match(first, r"\d+") and all_match(others[0], r"\d+")
+        if numbers_links or any(all_match(cells, f"{TIME}|{FRACTION}") for cells in (first, second)):
             return True
-    return False
+    first_counts_rows = counts_rows(table.cells[columns[0]])
+    return any(_may_be_an_end(cells, first, second, first_counts_rows, table.has_header) for cells in others)
+
+
+def _may_be_an_end(
+    cells: pd.Series, first: pd.Series, second: pd.Series, first_counts_rows: bool, has_header: bool
+) -> bool:
+    """Whether a further column shares values with the first two as they do with each other."""
+    own = _shared(first, second)[1]
+    (n_first, with_first), (n_second, with_second) = _shared(cells, first), _shared(cells, second)
+    n_shared = max(n_first, n_second)
+    if not mostly_numbers(cells) and not all_match(cells, TIME):  # ids, or what a relation in the middle leads to
+        return n_shared >= cells[cells != ""].nunique() / 2 > 0 or not (own or has_header)
+    if n_shared and not has_header and (cells == "").any():  # lists of neighbours
+        return True
+    # Whole weights are ids too, by chance: a few in common mean little.
+    rival = max(with_first * (n_first > 10), with_second * (first.nunique() > 1))
+    if first_counts_rows and n_shared > 2 and rival > own / 2:
+        return True
+    if cells.nunique() <= 10 and (own or (second == cells).any()):  # as ends, small weights would make self-loops
+        return False
+    return rival > 1.4 * own + 0.05 or (rival > 0.75 and n_shared > 20)
+
+
+def _shared(one: pd.Series, other: pd.Series) -> tuple[int, float]:
+    """How many distinct values two columns have in common, and what share of all their values that is."""
+    ours, theirs = (set(cells.unique().tolist()) - {""} for cells in (one, other))
+    return len(ours & theirs), len(ours & theirs) / max(1, len(ours | theirs))
 
 
 def _are_two_kinds(

@@ -74,7 +74,8 @@ def reading(name: str) -> Iterator[None]:
     except (InputError, MemoryError):
         raise
     except Exception as error:
-        raise InputError(f"{name} cannot be read: {error}") from error
+        cause = f"{error} is missing" if isinstance(error, KeyError) else error
+        raise InputError(f"{name} cannot be read: {cause}") from error
 
 
 def check_limit(name: str, n_bytes: int = 0, n_cells: int = 0) -> None:
@@ -100,25 +101,24 @@ class File:
         from charset_normalizer import from_bytes
 
         # Tables of ids and codes are "messy" text, so mess rules nothing out.
-        matches = from_bytes(self.data, steps=40, cp_isolation=ENCODINGS, threshold=10)
-        match = min(matches, key=_unlikeliness, default=None)
-        found = match.encoding if match else ""
-        is_narrow = found == "ascii" and b"\0" not in self.data and "a".encode(encoding or found) != b"a"
-        if encoding and not (found.startswith("utf") or is_narrow):
+        matches = from_bytes(self.data, steps=40, threshold=10, cp_isolation=ENCODINGS, preemptive_behaviour=False)
+        match = min(matches, key=_unlikeliness)
+        chosen = "cp1252 (Latin-1)" if "cp1252" in match.could_be_from_charset else match.encoding
+        # Text in UTF-16 or UTF-32 has zero bytes, so these cannot be meant for a file without any.
+        if encoding and not chosen.startswith("utf") and (b"\0" in self.data or b"\0" not in "a".encode(encoding)):
             with reading(self.name):
                 return tidy(self.data.decode(encoding))
-        if match is None or len(re.findall("[\0-\b]", str(match)[:1000])) > 30:
-            raise InputError(f'{self.name} is no format that tlnet reads. If it is text, name its encoding="…".')
-        if found != "ascii" and not found.startswith("utf"):
-            found = "cp1252 (Latin-1)" if "cp1252" in match.could_be_from_charset else found
-            self.notes.append(f"{self.name}: read as {found}; if letters look wrong, pass encoding=")
+        if not chosen.startswith("utf") and not self.data.isascii():
+            self.notes.append(f"{self.name}: read as {chosen}; if letters look wrong, pass encoding=")
         return tidy(str(match))
 
 
-def _unlikeliness(match: Any) -> tuple[bool, float, float, bool]:
-    """Bytes that are valid Unicode are meant as such; of code pages that score alike, Latin-1 is the commonest."""
-    is_unicode = match.encoding in ("ascii", "utf_8") or match.bom
-    return not is_unicode, round(match.chaos, 2), -match.coherence, "cp1252" not in match.could_be_from_charset
+def _unlikeliness(match: Any) -> tuple[Any, ...]:
+    """Bytes that are valid Unicode are meant as such. Of code pages that score alike, Latin-1 is the commonest."""
+    if match.encoding in ("ascii", "utf_8") or match.bom:
+        return ()
+    garbled = bool(re.search("[\x80-\x9f]|[a-z]{3}[³¹]|[³¹£¯][a-z]", str(match)))  # as Michał is in Micha³
+    return garbled, round(match.chaos, 2), -match.coherence, "cp1252" not in match.could_be_from_charset
 
 
 def tidy(text: str) -> str:

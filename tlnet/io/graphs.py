@@ -41,6 +41,8 @@ def from_graph(graph: Graph, name: str, options: Options) -> Links:
     n_listed, nodes = len(graph.nodes), dict(graph.nodes)
     tails, heads, is_arc, attributes = zip(*graph.edges, strict=True) if graph.edges else [()] * 4
     nodes |= {node: {} for node in tails + heads if node not in nodes}
+    if not nodes:
+        raise InputError(f"{name} has no nodes. Check that it was saved whole.")
     table, position = from_frame(_frame(attributes), name), {node: at for at, node in enumerate(nodes)}
     table.cells = table.cells.reindex(range(1, len(tails) + 1), fill_value="")
     table.count("nodes that only an edge names", n_listed and len(nodes) - n_listed)
@@ -95,6 +97,8 @@ def from_node_link(data: Any) -> Graph:
     ]
     keys.append([str(at) for at in range(len(nodes))])
     used, graph = max(keys, key=lambda names: len(set(ends).intersection(names))), Graph()
+    if used is keys[-1] and nodes and (strangers := set(ends) - set(used)):
+        raise ValueError(f"a link names {min(strangers)!r}, which is no node's id, name or position")
     for name, node in zip(used, nodes, strict=True):
         graph.add(name, {attribute: value for attribute, value in node.items() if attribute != "id"})
     graph.names = {} if used is keys[0] else dict(zip(used, keys[0], strict=True))
@@ -121,7 +125,7 @@ def _graphml(file: File, options: Options) -> Graph:
 
     def attributes(element: Any) -> Attributes:
         found = {item.get("id"): text for item, text in defaults if item.get("for", "all") in (element.tag, "all")}
-        found |= {data.get("key"): "".join(data.itertext()).strip() for data in element.findall("data")}
+        found |= {data.get("key"): data.text for data in element.findall("data") if len(data) == 0}  # not drawings
         return {titles.get(name, name): text for name, text in found.items()}
 
     for part in root.iter("graph"):  # graphs may be nested in nodes
@@ -153,8 +157,8 @@ def _gexf(file: File, options: Options) -> Graph:
     for node in root.iter("node"):
         graph.add(node.get("id"), attributes(node, "label"))
     for edge in root.iter("edge"):
-        details = {"weight": 1} | attributes(edge, "weight", "label", "kind", "start", "end", "timestamp")
-        details.pop("networkx_key", None)
+        given = attributes(edge, "weight", "label", "kind", "start", "end", "timestamp")
+        details = {"weight": 1} | {name.lower(): given[name] for name in given if name != "networkx_key"}
         is_arc = edge.get("type", root.get("defaultedgetype")) == "directed"
         graph.edges.append((edge.attrib["source"], edge.attrib["target"], is_arc, details))
     return _with_names(graph, options)
@@ -203,8 +207,9 @@ def _pajek(file: File, options: Options) -> Graph:
     """Vertices are numbered from 1, and need no rows. Each section of arcs or edges may be a relation of its own."""
     graph, section, relation, n_first, row = Graph(), "", "", 0, 0
     for number, line in enumerate(file.text(options.encoding).split("\n"), start=1):
-        words = [word.strip('"') for word in re.findall(r'"[^"]*"|\S+', re.sub(r"^\s*(%.*|\d+:\s)", "", line))]
-        if not words:
+        own_relation, rest = re.split(r"(?<=\d):\s", line, maxsplit=1) if re.match(r"\s*\d+:\s", line) else ("", line)
+        words = [word.strip('"') for word in re.findall(r'"[^"]*"|\S+', rest)]
+        if not words or line.lstrip()[0] == "%":
             continue
         if line.lstrip()[0] == "*":
             section, relation, row = words[0].lower().split(":")[0], line.partition(":")[2].strip(), 0
@@ -217,24 +222,31 @@ def _pajek(file: File, options: Options) -> Graph:
             continue
         if not graph.nodes:
             raise ValueError(f"line {number} comes before any *Vertices, so this is no Pajek file. Call it .txt")
-        if section == "*matrix":
-            links = [((row := row + (at == 1)), n_first + at, weight) for at, weight in enumerate(words, start=1)]
-            links = [link for link in links if float(link[2])]
-        elif section.endswith("list"):
-            links = [(abs(int(words[0])), abs(int(head)), "1") for head in words[1:]]
-        else:
-            weight = words[2] if words[2:] and re.fullmatch(PLAIN, words[2]) else "1"
-            links = [(int(words[0]), int(words[section != "*vertices"]), weight)]
+        links = _pajek_links(section, words, row := row + 1, n_first)
         if any(node not in graph.nodes for link in links for node in link[:2]):
             raise ValueError(f"line {number} names a vertex that is not among those from 1 to {len(graph.nodes)}")
         if section == "*vertices":
             graph.nodes[int(words[0])] = _pajek_vertex(words)
             continue
         is_arc = section.startswith("*arcs") or (section == "*matrix" and not n_first)
-        details = {"relation": relation} if relation else {}
+        details = {
+            "relation": own_relation or relation,
+            "parameters": words[3:] if section in ("*arcs", "*edges") else "",
+        }
+        details = {name: value for name, value in details.items() if value}
         graph.edges += [(tail, head, is_arc, {"weight": weight, **details}) for tail, head, weight in links]
-    graph.names = {node: attributes.get("name", str(node)) for node, attributes in graph.nodes.items()}
+    graph.names = {node: attributes.get("name") or str(node) for node, attributes in graph.nodes.items()}
     return graph
+
+
+def _pajek_links(section: str, words: list[str], row: int, n_first: int) -> list[tuple[int, int, str]]:
+    """The tails, heads and weights in one line. A vertex's own line counts as a loop, to check its number."""
+    if section == "*matrix":
+        return [(row, n_first + at, weight) for at, weight in enumerate(words, start=1) if float(weight)]
+    if section.endswith("list"):
+        return [(abs(int(words[0])), abs(int(head)), "1") for head in words[1:]]
+    weight = words[2] if words[2:] and re.match(r"[-+.\d]", words[2]) else "1"
+    return [(int(words[0]), int(words[0 if section == "*vertices" else 1]), weight)]
 
 
 def _pajek_vertex(words: list[str]) -> Attributes:

@@ -106,6 +106,12 @@ def _split(table: Table, column: int, cells: pd.Series, options: Options) -> tup
         pattern = "[;|]" if mark in ";|" and not options.label_separator else re.escape(mark)
         lists = {text: re.split(pattern, text) for text in lists}
         table.note(f"cells of {table.title(column)!r} split into several labels")
+    rows = [parts or [] for parts in lists.values()]
+    if len(rows[0]) > 2 and all(len(row) == len(rows[0]) and set(map(str.strip, row)) <= {"0", "1"} for row in rows):
+        table.note(f"cells of {table.title(column)!r} read as a 0 or 1 for each class")
+        lists = {
+            text: [str(at) for at, bit in enumerate(row) if "1" in bit] for text, row in zip(lists, rows, strict=True)
+        }
     labels = cells.astype(object).map(lambda text: [text] if lists[text] is None else lists[text]).explode()
     labels = labels.dropna().astype(TEXT).str.strip()
     return labels[labels != ""], True

@@ -1,6 +1,6 @@
 """The roles of a node table's columns, and its join with the links into a `Network`."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -41,63 +41,40 @@ def listed_ids(nodes: Table | None, links: Table) -> pd.Series:
     )
 
 
+@dataclass
+class _Rows:
+    """A table of nodes or of features, with each row's id as the links spell it."""
+
+    table: Table
+    ids: pd.Series
+    id_column: list[int]  # empty if the rows are the nodes in order
+    label_columns: list[int]
+    features: dict[int, tuple[str | None, bool]]
+
+
 def join(links: Links, table: Table | None, options: Options) -> Network:
     """Every node of any table is kept: first those of the node table, in its order, then the others."""
     table, feature_table = table or links.attributes, open_nodes(options.feature_table, options, "features")
     if table is None and (options.label or (options.features is not None and feature_table is None)):
         raise InputError(f"{links.name} holds only edges. Give the table with the labels and features as nodes.")
-    nodes, values, labels, barred, X, feature_names = links.ids, links.values, None, [], None, None
+    nodes, values, rows, labels = links.ids, links.values, None, None
     if table is not None:
-        if (
-            table.separator == " "
-            and all_match(nodes.to_series(), r"\d+")
-            and not table.cells.head(99).map(str.isdecimal).any(axis=None)
-        ):
-            table.cells = (
-                table.cells.agg(" ".join, axis=1).str.strip().astype(TEXT).to_frame()
-            )  # labels of several words
-        settle_node_header(table, options.names("nodes"), nodes)
-        chosen = {} if feature_table else feature_columns(table, options.features)
-        label = table.select(options.label, "label") if options.label else {}
-        taken = [c for c, named in label.items() if named] + [c for c, (_, named) in chosen.items() if named]
-        column, ids = _ids(table, taken, nodes, links.name, options.node_id, options)
-        if any(label.get(c) for c in column):
-            table.fail("the label column cannot be the ids too. Name the id column with node_id", column=column[0])
-        barred = (
-            _usual_label(table, column + taken, nodes)
-            if options.label is None
-            else [c for c in label if c not in column]
-        )
-        if barred:
-            labels = read_labels(table, barred, ids, options)
-        else:
-            table.refuse_spill()
-        listed, barred = pd.Index(ids.unique()), barred + column
-        nodes = listed.append(nodes[positions(nodes, listed) < 0])
-        table.count("repeated rows merged", len(ids) - len(listed))
-        table.count(f"nodes not in {links.name}, kept without edges", len(nodes) - len(links.ids))
-        table.count(f"nodes only in {links.name}, kept without a label", len(nodes) - len(listed))
-        values = originals(table, column) | values
+        rows = _node_rows(table, links, options)
+        labels = read_labels(table, rows.label_columns, rows.ids, options) if rows.label_columns else None
+        nodes, values = _listed_first(rows, links), originals(table, rows.id_column) | values
     if feature_table is not None:
-        settle_node_header(feature_table, options.names("features"), nodes)
-        feature_table.refuse_spill()
-        chosen = feature_columns(feature_table, options.features)
-        node_id = options.node_id if feature_table.find(options.node_id) else None
-        column, ids = _ids(feature_table, [], nodes, links.name, node_id, options)
-        titles = [table.heading(c) for c in barred if table.heading(c)] if table else []
-        barred = column + [c for title in titles for c in feature_table.find(title)]
-        extra = pd.Index(ids[positions(ids, nodes) < 0].unique())
+        rows = _feature_rows(feature_table, rows, nodes, links.name, options)
+        extra = pd.Index(rows.ids[positions(rows.ids, nodes) < 0].unique())
         feature_table.count("nodes in no other table, kept without edges", len(extra))
         nodes = nodes.append(extra)
-    if (source := feature_table or table) and (kinds := without_leaks(source, chosen, ids, barred, labels)):
-        X, feature_names = read_features(source, kinds, ids, nodes, options.decimal)
+    features, feature_names = _features(rows, nodes, labels, options.decimal)
     edges, directed = _edges_among(nodes, links, options.directed)
     notes = [note for part in (links, table, feature_table) if part for note in part.notes]
     with reading(links.name):
         return Network(
             edges,
             None if labels is None else labels.reindex(nodes.astype(object)).to_numpy(),
-            X,
+            features,
             as_index([values.get(text, text) for text in nodes.tolist()]) if values else nodes.rename(None).astype(str),
             directed=directed,
             feature_names=feature_names,
@@ -105,6 +82,51 @@ def join(links: Links, table: Table | None, options: Options) -> Network:
             name=options.name,
             cleaned=list(dict.fromkeys(notes)),
         )
+
+
+def _node_rows(table: Table, links: Links, options: Options) -> _Rows:
+    """Settle the node table's header, and which columns hold the ids, the labels and the features."""
+    has_numbers = table.cells.iloc[:99, :9].map(str.isdecimal).any(axis=None)
+    if table.separator == " " and not has_numbers and all_match(links.ids.to_series(), r"\d+"):
+        # Without numbers there are no ids, so each line is one label, of several words.
+        table.cells = table.cells.agg(" ".join, axis=1).str.strip().astype(TEXT).to_frame()
+    settle_node_header(table, options.names("nodes"), links.ids)
+    features = feature_columns(table, options.features) if options.feature_table is None else {}
+    label = table.select(options.label, "label") if options.label else {}
+    taken = [c for c, named in label.items() if named] + [c for c, (_, named) in features.items() if named]
+    id_column, ids = _ids(table, taken, links.ids, links.name, options.node_id, options)
+    if any(map(label.get, id_column)):
+        table.fail("the label column cannot be the ids too. Name the id column with node_id", column=id_column[0])
+    label_columns = [column for column in label if column not in id_column]
+    if options.label is None:
+        label_columns = _usual_label(table, id_column + taken, links.ids)
+    if not label_columns:  # else the cells past the header may be more labels
+        table.refuse_spill()
+    return _Rows(table, ids, id_column, label_columns, features)
+
+
+def _listed_first(rows: _Rows, links: Links) -> pd.Index:
+    listed = pd.Index(rows.ids.unique())
+    nodes = listed.append(links.ids[positions(links.ids, listed) < 0])
+    rows.table.count("repeated rows merged", len(rows.ids) - len(listed))
+    rows.table.count(f"nodes not in {links.name}, kept without edges", len(nodes) - len(links.ids))
+    rows.table.count(f"nodes only in {links.name}, kept without a label", len(nodes) - len(listed))
+    return nodes
+
+
+def _feature_rows(table: Table, of_nodes: _Rows | None, nodes: pd.Index, where: str, options: Options) -> _Rows:
+    """A column called like the node table's label is the label here too."""
+    settle_node_header(table, options.names("features"), nodes)
+    table.refuse_spill()
+    id_column, ids = _ids(table, [], nodes, where, options.node_id if table.find(options.node_id) else None, options)
+    titles = map(of_nodes.table.heading, of_nodes.label_columns + of_nodes.id_column) if of_nodes else []
+    label_columns = [column for title in titles if title for column in table.find(title)]
+    return _Rows(table, ids, id_column, label_columns, feature_columns(table, options.features))
+
+
+def _features(rows: _Rows | None, nodes: pd.Index, labels: Any, decimal: str | None) -> tuple[Any, Any]:
+    kinds = rows and without_leaks(rows.table, rows.features, rows.ids, rows.id_column + rows.label_columns, labels)
+    return read_features(rows.table, kinds, rows.ids, nodes, decimal) if rows and kinds else (None, None)
 
 
 def _edges_among(nodes: pd.Index, links: Links, directed: bool | None) -> tuple[EdgeList, bool]:
@@ -130,7 +152,9 @@ def _ids(
     if node_id is None and not table.called(names.ID):
         cells = table.cells.iloc[:, 0]
         if len(table.columns) == 1:
-            no_ids = taken or table.called(names.LABEL) or not cells.is_unique or (positions(cells, linked) < 0).all()
+            no_ids = (
+                bool(taken or table.called(names.LABEL)) or not cells.is_unique or max(positions(cells, linked)) < 0
+            )
         else:  # a matrix of indicators or measurements
             no_ids = not table.has_header and len(cells) > 2 and all_match(cells, r"[01]|-?\d+\.\d+(e[-+]\d+)?")
             no_ids = no_ids and not (cells.is_unique and (positions(cells.str.removesuffix(".0"), linked) >= 0).any())

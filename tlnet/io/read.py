@@ -1,6 +1,7 @@
 """`read_network`: one call from the files people have to a `Network`."""
 
 import json
+import re
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
@@ -91,10 +92,8 @@ def read_network(
     """
     options = Options(**{option: value for option, value in locals().items() if option not in ("edges", "nodes")})
     file = open_file(edges) if isinstance(edges, str | Path) else File("the network", "", b"")
-    if file.kind in LINQS and (nodes is None or any(kind in str(nodes)[-12:] for kind in LINQS)):
-        other = open_file(nodes or LINQS[file.kind == ".content"].join(str(edges).rsplit(file.kind, 1)))
-        content, cites = (file, other) if file.kind == ".content" else (other, file)
-        source, nodes = arrays.from_linqs(content, cites, options), None
+    if file.kind in LINQS and (nodes is None or re.search(r"\.(content|cites)(\.\w+)?$", str(nodes))):
+        source, nodes = arrays.from_linqs(*_linqs_files(file, edges, nodes), options), None
     else:
         with reading(file.name):
             source = _parse(file, options) if isinstance(edges, str | Path) else edges
@@ -105,8 +104,18 @@ def read_network(
         return source.with_labels(None) if label is False else source
     table = open_nodes(edges if nodes is None and label and file.kind in WORKBOOKS else nodes, options)
     links = _links(source, file, table, options)
-    links.notes[:0], links.values = file.notes, {} if file.data else links.values  # ids from files are text
+    links.notes[:0] = file.notes
+    if isinstance(edges, str | Path):
+        links.values = {}  # ids from files are text
     return join(links, table, options)
+
+
+def _linqs_files(file: File, path: Any, other_path: Any) -> tuple[File, File]:
+    """The content and the links. Unless both are given, the second lies beside the first."""
+    stem, _, compression = str(path).rpartition(file.kind)
+    if file.kind == ".content":
+        return file, open_file(other_path or f"{stem}.cites{compression}")
+    return open_file(other_path or f"{stem}.content{compression}"), file
 
 
 def _parse(file: File, options: Options) -> Any:
@@ -125,13 +134,14 @@ def _recognise(source: Any, name: str, options: Options) -> Any:
     if hasattr(source, "edge_types"):
         raise InputError(f"{name} has several kinds of node or edge. Pass its to_homogeneous().")
     if hasattr(source, "edge_index") and not isinstance(source, pd.DataFrame):  # PyTorch Geometric's Data
-        parts = source.keys() if hasattr(source, "keys") else vars(source)
-        source = {part: value for part in [*parts, "edge_index"] if (value := getattr(source, part, None)) is not None}
-    if isinstance(source, dict) and not any(hasattr(part, "shape") or hasattr(part, "cpu") for part in source.values()):
+        stored = source.keys() if callable(getattr(source, "keys", None)) else vars(source)
+        parts = {part: getattr(source, part, None) for part in [*stored, "edge_index", "x", "y"]}
+        return arrays.from_bundle({part: value for part, value in parts.items() if value is not None}, name, options)
+    if isinstance(source, dict) and not any(hasattr(part, "shape") for part in source.values()):
         return graphs.from_node_link(source)
     if isinstance(source, Mapping):
         return arrays.from_bundle(source, name, options)
-    return np.asarray(source.detach().cpu()) if hasattr(source, "detach") else source
+    return arrays.as_array(source) if hasattr(source, "detach") else source
 
 
 def _links(source: Any, file: File, nodes: Table | None, options: Options) -> Links:
