@@ -122,9 +122,8 @@ def _from_workbook(file: File, role: str, is_header: IsHeader) -> Table:
     book = CalamineWorkbook.from_filelike(BytesIO(file.data))
     listed = {about.name: about.visible for about in book.sheets_metadata if about.typ == SheetTypeEnum.WorkSheet}
     open_to_view = [name for name in listed if file.sheet or listed[name] == SheetVisibleEnum.Visible]
-    sheets = {
-        name: sheet for name in open_to_view if (sheet := book.get_sheet_by_name(name, load_merged_cells=True)).height
-    }
+    opened = {name: book.get_sheet_by_name(name, load_merged_cells=file.kind != ".ods") for name in open_to_view}
+    sheets = {name: sheet for name, sheet in opened.items() if sheet.height}
     headed = [
         name for name in sheets if any(is_header(list(map(as_text, row))) for row in sheets[name].to_python(nrows=TOP))
     ]
