@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 MAX_NODES = 20_000_000
-MAX_EDGES = 50_000_000
+MAX_EDGES = 100_000_000
 
 
 def check_size(n_nodes: int, n_links: int) -> None:

@@ -17,8 +17,11 @@ from tlnet.io.nodes import join, listed_ids, open_nodes
 from tlnet.io.options import Options
 from tlnet.io.sources import read_table
 from tlnet.io.table import TEXT, Table, as_list
-from tlnet.matrices import MAX_EDGES, EdgeList
+from tlnet.matrices import EdgeList
 from tlnet.network import Network
+
+# A small table can ask for this many, which take about 6 GB to build.
+MAX_EDGES = 50_000_000
 
 
 def from_affiliations(

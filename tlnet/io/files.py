@@ -15,7 +15,7 @@ from typing import Any
 from zipfile import ZipFile, is_zipfile
 
 MAX_BYTES = 1_000_000_000
-MAX_CELLS = 100_000_000
+MAX_CELLS = 250_000_000
 COMPRESSED: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 # Left to choose among all code pages, charset-normalizer takes short Latin-1 files for rare alphabets.
 ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "cp1250", "iso8859_2", "cp1251", "cp932", "gb18030"]
