@@ -6,6 +6,8 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy import sparse
 from sklearn.metrics import roc_auc_score
 
@@ -44,9 +46,18 @@ def shuffled(network):
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_promises_hold_on_random_awkward_networks(seed):
+def test_promises_hold_on_random_awkward_networks(seed, monkeypatch):
+    if seed % 4 == 0:
+        # Every stage, however few the labels.
+        for limit in ("stacking.LABELS_FOR_TREES", "stacking.LABELS_FOR_PERCEPTRON", "views.MANY_LABELS"):
+            monkeypatch.setattr(f"tlnet.auto.{limit}", 20)
+
     def awkward():
-        n, n_classes, d = rng.choice([1, 2, 3, 5, 12, 40]), rng.integers(1, 5), rng.choice([1, 3, 150])
+        n, n_classes, d = (
+            rng.choice([1, 2, 3, 5, 12, 40] if seed % 4 else [80]),
+            rng.integers(1, 5),
+            rng.choice([1, 3, 150]),
+        )
         W = (rng.random((n, n)) < rng.choice([0, 0.05, 0.3, 1])) * rng.choice([1, 1e-6, 1e6], (n, n) if seed % 2 else 1)
         X = [
             None,
@@ -84,7 +95,7 @@ def test_promises_hold_on_random_awkward_networks(seed):
     assert np.isfinite(scores).all() and ((proba >= 0) & (proba <= 1)).all()
     assert (np.diff(np.take_along_axis(proba, np.lexsort((proba, scores)), 1)) >= -1e-9).all()
     assert net.multilabel or np.allclose(proba.sum(axis=1), 1)
-    assert (model.predict()[known] == net.labels[known]).all(axis=None)
+    assert (model.predict()[known] == model.network_.labels[known]).all(axis=None)
     assert np.allclose(proba[model.no_evidence_], model.prior_)
     assert (model.weights_ >= 0).all() and model.sources_["trust"].between(0, 1).all()
 
@@ -229,6 +240,17 @@ def test_nodes_known_to_have_no_label_teach_it_to_give_none():
     truth = base.with_labels(base.indicator[:, :2], known=base.known)
     predicted = AutoClassifier().fit(truth.keep_labels(range(100))).predict()
     assert (predicted == truth.labels).all(axis=1).mean() > 0.9
+
+
+@settings(max_examples=5, deadline=None, derandomize=True)
+@given(st.integers(0, 1000))
+def test_renaming_the_nodes_changes_nothing(seed):
+    net = papers(seed, 80).keep_labels(range(20))
+    names = [f"n{i}" for i in np.random.default_rng(seed).permutation(80)]
+    renamed = Network(
+        net.adjacency, net.indicator.argmax(axis=1), net.features, names, known=names[:20], classes=range(4)
+    )
+    np.testing.assert_array_equal(AutoClassifier().fit(net).scores_, AutoClassifier().fit(renamed).scores_)
 
 
 # Why this node

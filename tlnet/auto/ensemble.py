@@ -43,7 +43,8 @@ def ensemble(network: Network, seed: int = 0) -> Ensemble:
     """Fit everything to a network with at least one known label."""
     folds, odds = Folds(network, seed), []
     found = {"class prior": folds.each(lambda trial: np.log(trial.prior))}
-    for view in views(network):
+    possible, n_classes = folds.trials[0].share > 0, len(network.classes)
+    for view in views(network) if possible.sum() > 1 else ():
         found[view.name] = view.scores(folds)
         odds.append(view.odds)
     weights = blend(folds, list(found.values()), guesses(odds, folds.teachable.sum()))
@@ -59,7 +60,6 @@ def ensemble(network: Network, seed: int = 0) -> Ensemble:
         found["class balance"] = _balance(network, folds, weighted_sum(folds, list(found.values()), weights))
         weights = np.pad(weights, ((0, 0), (0, 1)), constant_values=1)
 
-    possible, n_classes = folds.trials[0].share > 0, len(network.classes)
     total = weighted_sum(folds, list(found.values()), weights)
     chances = total.map(lambda part: softmax(np.where(possible, part.astype(float), -np.inf), axis=1)[:, :n_classes])
     parts = np.stack([(w * view.nodes).astype(np.float16) for w, view in zip(weights[0], found.values(), strict=True)])

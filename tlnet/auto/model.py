@@ -74,6 +74,7 @@ class AutoClassifier(NetworkClassifier):
         advice = transfer.advise(target, _by_name(source), None if own is None else own.verdict, fixed or 0)
         self._verdict, self.sources_, self._lent = advice.verdict, advice.sources, advice.kept < 1
         scores = advice.verdict.chances.copy()
+        scores[~self._reached(target)] = self.prior_
         self.positives_only_ &= not self._lent
         if not self._lent and self.prior_[self.prior_ > 0].tolist() == [1] and not known.all():
             ranks, own = likeness(target, seed)

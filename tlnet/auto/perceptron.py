@@ -25,12 +25,13 @@ class Perceptron:
         self.W = rng.standard_normal((d, N_COPIES * n_units), np.float32) / np.float32(np.sqrt(d))
         self.V = np.zeros((N_COPIES, n_units, Y.shape[1]), np.float32)
         moments = [(np.zeros_like(weights), np.zeros_like(weights)) for weights in (self.W, self.V)]
-        n_batches, step, best = -(-m // BATCH), 0, np.inf
-        for _ in range(N_EPOCHS):
+        # With very many rows, fewer passes over them make enough steps.
+        n_epochs, n_batches, step, best = min(N_EPOCHS, 1 + 600_000 // m), -(-m // BATCH), 0, np.inf
+        for _ in range(n_epochs):
             for batch in np.array_split(rng.permutation(m), n_batches):
                 slopes, step = self.slopes(X[batch], offset[batch], Y[batch], sees[:, batch]), step + 1
                 # Adam with decoupled weight decay (Loshchilov and Hutter 2019), at a rate that falls to zero.
-                rate = RATE * (1 - step / (N_EPOCHS * n_batches)) * (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
+                rate = RATE * (1 - step / (n_epochs * n_batches)) * (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
                 for weights, slope, (mean, square) in zip((self.W, self.V), slopes, moments, strict=True):
                     mean += 0.1 * (slope - mean)
                     square += 0.01 * (slope**2 - square)

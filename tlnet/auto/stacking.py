@@ -19,13 +19,15 @@ from tlnet.structure.scaling import scaled_features
 
 # With fewer labels than these, a stage gains nothing.
 LABELS_FOR_TREES, LABELS_FOR_PERCEPTRON = 400, 1_500
+# Inputs and outputs both grow with the classes, so the cost grows with their square.
+MAX_CLASSES = 100
 
 
 def second_stage(
     network: Network, folds: Folds, blended: Scores, views: list[Scores], seed: int
 ) -> Iterator[tuple[str, Scores]]:
     """Corrections to the `blended` scores, by name, from the stages that the labels can pay for."""
-    if len(folds.held_out) < LABELS_FOR_TREES:
+    if len(folds.held_out) < LABELS_FOR_TREES or not views or folds.truth.shape[1] > MAX_CLASSES:
         return
     chances = blended.map(lambda part: softmax(part, axis=1))
     X = scaled_features(network)
@@ -67,7 +69,8 @@ def _forest(inputs: list[Scores], folds: Folds, seed: int) -> Scores:
     # Several labels a node make the targets noisier and the inputs many.
     n_trees, leaf, tried = (80, 3, 0.3) if (Y.max(axis=1) == 1).all() else (50, 8, 0.1)
     forest = ExtraTreesRegressor(n_trees, min_samples_leaf=leaf, max_features=tried, random_state=seed)
-    forest.set_params(bootstrap=True, max_samples=min(len(Y), 20_000), oob_score=True).fit(X, Y)
+    n_drawn = min(len(Y), 20_000, 20_000_000 // Y.shape[1] ** 2)
+    forest.set_params(bootstrap=True, max_samples=n_drawn, oob_score=True).fit(X, Y)
     return Scores(_in_blocks(forest.predict, inputs), forest.oob_prediction_)
 
 

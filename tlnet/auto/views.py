@@ -20,6 +20,8 @@ from tlnet.structure.scaling import scaled_features, unit_rows
 
 # The flexible views of the features cost more, and are no better than the others with fewer labels than this.
 MANY_LABELS = 2_000
+# With this many, pseudo-labels add nothing but cost.
+PLENTY_OF_LABELS = 10_000
 # The search for similar nodes is quadratic. Past this it takes a sample of the known nodes, or is left out.
 MAX_DISTANCES = 500_000_000
 
@@ -70,7 +72,8 @@ def _features_around(network: Network, odds: float) -> Iterator[View]:
     yield Regression("smoothed features", 0.1, describe.topics_around(network, (0.5, 1, 1)))
     Z = describe.propagated_topics(network)
     yield Regression("propagated features", 0.05 + odds / 2, Z)
-    yield SelfTrained("self-trained", 2 * odds, Z, network)
+    if network.known.sum() < PLENTY_OF_LABELS:
+        yield SelfTrained("self-trained", 2 * odds, Z, network)
     if network.directed:
         yield Regression("features in and out", 0.1, describe.topics_side_by_side(network))
     if network.known.sum() >= MANY_LABELS:
@@ -92,7 +95,7 @@ def _labels_around(network: Network) -> Iterator[View]:
 
 
 def _structure(network: Network) -> Iterator[View]:
-    # More classes and labels take more dimensions; a small network has few that are not noise.
+    # More classes take more dimensions; a small network has few that are not noise.
     k = min(256, 8 * max(4, len(network.classes)), 2 + network.n_nodes // 8)
     E, roles = describe.eigenvectors(network, k), describe.roles(network)
     values = np.linalg.norm(E, axis=0)
