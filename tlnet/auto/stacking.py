@@ -66,8 +66,11 @@ def _correction(found: Scores, chances: Scores) -> Scores:
 def _forest(inputs: list[Scores], folds: Folds, seed: int) -> Scores:
     """Extremely randomised trees (Geurts, Ernst and Wehenkel 2006). Held-out nodes get their out-of-bag chances."""
     X, Y = np.hstack([part.held_out for part in inputs]), folds.truth
-    # Several labels a node make the targets noisier and the inputs many.
-    n_trees, leaf, tried = (80, 3, 0.3) if (Y.max(axis=1) == 1).all() else (50, 8, 0.1)
+    # Few rows make trees cheap and unsteady, so there are more of them.
+    n_trees, leaf, tried = int(np.clip(120_000 // len(Y), 80, 160)), 3, 0.3
+    if (Y.max(axis=1) < 1).any():
+        # Several labels a node make the targets noisier and the inputs many.
+        n_trees, leaf, tried = 50, 8, 0.1
     forest = ExtraTreesRegressor(n_trees, min_samples_leaf=leaf, max_features=tried, random_state=seed)
     n_drawn = min(len(Y), 20_000, 20_000_000 // Y.shape[1] ** 2)
     forest.set_params(bootstrap=True, max_samples=n_drawn, oob_score=True).fit(X, Y)
