@@ -231,7 +231,7 @@ def test_multi_label_chances_and_counts_need_no_second_fit(monkeypatch):
     model, rest = AutoClassifier().fit(truth.keep_labels(range(300))), np.arange(300, 1500)
     monkeypatch.setattr(AutoClassifier, "_score", None)
     assert calibration_error(model, truth, rest) < 0.03
-    assert model.predict().iloc[rest].sum(axis=None) == pytest.approx(truth.indicator[rest].sum(), rel=0.2)
+    assert model.predict().iloc[rest].to_numpy().sum() == pytest.approx(truth.indicator[rest].sum(), rel=0.2)
     assert score(model, truth, rest)["micro_f1"] > score(model, truth, rest, oracle=True)["micro_f1"] - 0.08
 
 
