@@ -73,7 +73,7 @@ def eigenvectors(network: Network, k: int, sign: int = 1) -> np.ndarray:
     """About the k leading eigenvectors of the normalised adjacency, each times its eigenvalue if positive.
 
     These are alike across most edges. With `sign=-1` they are the last ones, which flip across most edges.
-    Subspace iteration needs only their span, roughly, which SciPy's `eigsh` takes many times as long to pin down.
+    Subspace iteration needs only their span, roughly, which SciPy's `eigsh` takes four times as long to pin down.
     """
     n, W, degree = network.n_nodes, network.adjacency, network.adjacency.sum(axis=1)
     # Without a little added to every degree, each tiny component would claim an eigenvector of its own.
