@@ -45,3 +45,9 @@ def test_units_and_the_order_of_nodes_change_nothing(seed, unit):
     X = np.column_stack([rng.normal(3, 1, 50), rng.lognormal(0, 2, 50) * (rng.random(50) < 0.4), rng.random(50) < 0.3])
     order, scaled = rng.permutation(50), scale_features(sparse.csr_array(X)).toarray()
     np.testing.assert_allclose(scale_features(sparse.csr_array(unit * X[order])).toarray(), scaled[order], atol=1e-5)
+
+
+def test_a_small_vocabulary_is_words_and_a_lone_count_is_a_measurement():
+    counts = sparse.csr_array(np.random.default_rng(0).poisson(0.4, (N, 30)).astype(float))
+    assert not measurements(counts).any() and measurements(counts[:, :2]).all()
+    assert not measurements(sparse.random_array((N, 500), density=0.02, format="csr", rng=0)).any()

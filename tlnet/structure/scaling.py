@@ -8,8 +8,8 @@ from scipy import sparse
 from tlnet.memo import once
 from tlnet.network import Network
 
-# Up to this many columns that are mostly zero and vary where they are not, they are amounts; more are a vocabulary.
-MAX_AMOUNTS = 100
+# How many mostly zero columns make a vocabulary: if they hold small counts, and whatever they hold.
+FEW_WORDS, MAX_AMOUNTS = 12, 100
 # A measurement is cut off this many times as far from its median as its 95th percentile of distance.
 REACH = 2.5
 
@@ -59,16 +59,16 @@ def scale_features(X: sparse.csr_array, idf: bool = True) -> sparse.csr_array:
 def measurements(X: sparse.csr_array) -> np.ndarray:
     """Which columns measure something, such as an age or an amount spent, and do not mark or count a word.
 
-    Their non-zero values vary. If most of a column is zero, it must also be one of few such columns, or stand out
-    from the vocabulary beside it by values of another order of size.
+    Their non-zero values vary. Mostly zero columns may form a vocabulary, of small counts or of weights such as
+    TF-IDF. Beside one, such a column is a measurement only if its values are of another order of size.
     """
-    filled, varies = _profile(X)
-    mostly_zero = varies & (filled <= X.shape[0] / 2)
-    if mostly_zero.sum() <= MAX_AMOUNTS:
+    (n, d), (filled, varies) = X.shape, _profile(X)
+    rare, ones = (filled > 0) & (filled <= n / 2), np.bincount(X.indices[X.data == 1], minlength=d)
+    if (rare & (ones >= filled / 2)).sum() < FEW_WORDS and (rare & varies).sum() <= MAX_AMOUNTS:
         return varies
-    size = np.bincount(X.indices, np.log10(np.abs(X.data) + 1e-300), X.shape[1]) / np.maximum(filled, 1)
-    stands_out = mostly_zero & (np.abs(size - np.median(size[mostly_zero])) > 1)
-    return (varies & ~mostly_zero) | (stands_out & (stands_out.sum() <= MAX_AMOUNTS))
+    size = np.bincount(X.indices, np.log10(np.abs(X.data) + 1e-300), d) / np.maximum(filled, 1)
+    stands_out = rare & varies & (np.abs(size - np.median(size[rare])) > 1)
+    return (varies & ~rare) | (stands_out & (stands_out.sum() <= MAX_AMOUNTS))
 
 
 def _profile(X: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
