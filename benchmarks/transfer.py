@@ -34,7 +34,7 @@ ALTERNATIVES = {
     "NARROW": (0.75, 3.0),
     "PENALTY": (2.0, 8.0),
     "FEATURE_ALPHA": (0.9, 0.98),
-    "CHANCE_ALPHA": (0.6, 0.9),
+    "CHANCE_ALPHA": (0.8, 0.95),
     "SKILL_POWER": (1, 4),
 }
 

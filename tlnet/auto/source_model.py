@@ -26,7 +26,7 @@ BROAD, NARROW = 0.25, 1.5
 # The ridge penalty, per unit of γ.
 PENALTY = 4.0
 # The α with which features are propagated, and the α with which the resulting chances are smoothed.
-FEATURE_ALPHA, CHANCE_ALPHA = 0.95, 0.8
+FEATURE_ALPHA, CHANCE_ALPHA = 0.95, 0.9
 # Views are averaged in proportion to this power of their skill. Weights fitted jointly would favour the views that
 # look along the edges, which on the source also recognise the communities that they were trained on.
 SKILL_POWER = 2
