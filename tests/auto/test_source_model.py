@@ -7,7 +7,7 @@ from scipy.special import expit
 from sklearn.metrics import log_loss
 from sklearn.metrics.pairwise import rbf_kernel
 
-from tlnet import Network
+from tlnet import Network, memo
 from tlnet.auto import source_model as module
 from tlnet.auto.source_model import calibrate, common_topics, kernel_ridge, ranked_roles, source_model
 from tlnet.datasets import generate
@@ -123,8 +123,12 @@ def test_classes_that_only_the_neighbours_features_tell():
     assert accuracy(exposed(0), exposed(1)) > 0.9
 
 
-def test_a_target_that_is_mostly_one_class_is_not_forced_into_the_sources_balance():
+def test_a_target_that_is_mostly_one_class_is_not_forced_into_the_sources_balance(monkeypatch):
     source, target = (
-        generate(800, n_features=100, topical=0.5, random_state=s).declare(feature_space="words") for s in (0, 1)
+        generate(1000, 0, n_features=100, topical=0.4, random_state=s).declare(feature_space="words") for s in (0, 1)
     )
-    assert accuracy(source, target.subnetwork((target.labels == 3) | (target.nodes % 8 == 0))) > 0.9
+    target = target.subnetwork((target.labels == 3) | (target.nodes % 8 == 0))
+    kept = accuracy(source, target)
+    monkeypatch.setattr(module, "LABEL_SHIFT", (2, 3))
+    monkeypatch.setattr(memo, "_store", {})
+    assert kept > accuracy(source, target) + 0.1
