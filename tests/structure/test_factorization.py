@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tlnet
-from tlnet.structure import choosing_k, evidence, projected_gradient
+from tlnet.structure import choosing_k, evidence
 from tlnet.structure.factorization import SOLVERS, lower_bound
 
 
@@ -34,7 +34,8 @@ def test_no_projected_step_raises_the_dense_J(random_network, seed, k, beta, sta
     (sides, A), Js = SOLVERS[start].start(Ps, k, beta, seed, float), []
     for _ in range(12):
         Js.append(sum(np.sum((s.P.toarray() - s.F @ A @ s.R.T) ** 2) for s in sides) + beta * np.sum(A**2))
-        sides, A = projected_gradient.step(sides, A, beta)
+        sides = [SOLVERS["projected"].update(side, A) for side in sides]
+        A = SOLVERS["projected"].update_A(A, sides, beta)
     assert np.diff(Js).max() <= 1e-9 * Js[0]
 
 

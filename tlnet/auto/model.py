@@ -13,7 +13,6 @@ from tlnet.auto import reasons, transfer
 from tlnet.auto.ensemble import ensemble, likeness
 from tlnet.auto.verdict import Verdict
 from tlnet.classifiers.base import NetworkClassifier, in_informed_component
-from tlnet.evaluation.experiment import source_list
 from tlnet.network import Network
 from tlnet.review.explanation import Explanation
 from tlnet.threads import one_thread
@@ -126,7 +125,9 @@ class AutoClassifier(NetworkClassifier):
 
 def _by_name(source: Any) -> dict[str, Network]:
     """The sources under distinct names: a dict's keys, else their own names, else their numbers."""
-    networks = source_list(source)
+    if not isinstance(source, Mapping | list | tuple):
+        source = [] if source is None else [source]
+    networks = list(source.values() if isinstance(source, Mapping) else source)
     for network in networks:
         if not isinstance(network, Network):
             raise TypeError(f"source takes a tlnet.Network or a list of them, not {type(network).__name__}.")

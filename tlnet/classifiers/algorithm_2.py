@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tlnet.classifiers.local import LocalClassifier
+from tlnet.classifiers.sweep import relational_features, waves
 from tlnet.network import Network
-from tlnet.structure.neighbours import relational_features, waves
 from tlnet.structure.propagation import Propagation
 
 

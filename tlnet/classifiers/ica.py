@@ -13,8 +13,8 @@ from sklearn.linear_model import LogisticRegression
 from tlnet.classifiers.algorithm_2 import Outcome, algorithm_2
 from tlnet.classifiers.base import NetworkClassifier, in_informed_component
 from tlnet.classifiers.local import LocalClassifier
+from tlnet.classifiers.sweep import AGGREGATES
 from tlnet.network import Network
-from tlnet.structure.neighbours import AGGREGATES
 from tlnet.structure.propagation import Propagation
 from tlnet.structure.scaling import scaled_features
 

@@ -151,10 +151,3 @@ class _Cell:
             row = score(model, job.network, self.scored, job.oracle, job.metrics)
             row["seconds"] = time.perf_counter() - start
         return self.name, row, used if self.is_first else {}, caught
-
-
-def source_list(source: Any) -> list[Any]:
-    """What was given as `source`, as a list: it may be None, one, a list or tuple, or a dict by name."""
-    if isinstance(source, Mapping):
-        return list(source.values())
-    return list(source) if isinstance(source, list | tuple) else [] if source is None else [source]

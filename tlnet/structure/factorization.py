@@ -13,13 +13,13 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from tlnet.network import Network
-from tlnet.structure import paper_rules, projected_gradient
-from tlnet.structure.paper_rules import Side
+from tlnet.structure.projected_gradient import ProjectedGradient
 from tlnet.structure.propagation import Propagation
 from tlnet.structure.rows import precision
+from tlnet.structure.updates import PaperRules, Side
 from tlnet.threads import one_thread
 
-SOLVERS = {"projected": projected_gradient, "paper": paper_rules}
+SOLVERS: dict[str, PaperRules | ProjectedGradient] = {"projected": ProjectedGradient(), "paper": PaperRules()}
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,11 +93,12 @@ def minimize_J(
         raise ValueError(f"solver must be one of {list(SOLVERS)}, not {solver!r}.")
     if not beta >= 0 or max_iter < 1:
         raise ValueError("beta must be zero or more, and max_iter at least 1.")
-    seed = np.random.default_rng(random_state).integers(2**32)
-    sides, A = SOLVERS[solver].start(Ps, k, beta, seed, precision(max(sizes) * k))
+    rules, seed = SOLVERS[solver], np.random.default_rng(random_state).integers(2**32)
+    sides, A = rules.start(Ps, k, beta, seed, precision(max(sizes) * k))
     gains: list[float] = []
     for _ in range(max_iter):
-        new_sides, new_A = SOLVERS[solver].step(sides, A, beta)
+        new_sides = [rules.update(side, A) for side in sides]
+        new_A = rules.update_A(A, new_sides, beta)
         new_gain = gain(new_sides, new_A, beta)
         progress = new_gain - gains[-1] if gains and solver == "projected" else np.inf
         # A step that cannot raise J in exact arithmetic may do so by rounding: that is the end.

@@ -13,30 +13,40 @@ from typing import Any
 import numpy as np
 
 from tlnet.structure.compiled import compiled
-from tlnet.structure.paper_rules import Side
 from tlnet.structure.propagation import Propagation
+from tlnet.structure.updates import Side
 
 ROW_STEPS, A_STEPS = 3, 4
 CANDIDATES_PER_SEED, HARMLESS_OVERLAP = 3, 0.3
 
 
-def step(sides: list[Side], A: np.ndarray, beta: float) -> tuple[list[Side], np.ndarray]:
-    """One iteration, in the order of `paper_rules.step`: F and R of each network, then A."""
-    updated = []
-    for side in sides:
-        P, F, R = side.P, side.F, side.R
-        F = _descend(F, P @ R @ A.T.astype(F.dtype), A @ side.RR @ A.T)
+class ProjectedGradient:
+    """The same three steps as `PaperRules`."""
+
+    def update(self, side: Side, A: np.ndarray) -> Side:
+        P, thin = side.P, A.astype(side.F.dtype)
+        F = _descend(side.F, P @ side.R @ thin.T, A @ side.RR @ A.T)
         PF = P @ F
-        R = _descend(R, PF @ A.astype(F.dtype), A.T @ (F.T @ F) @ A)
-        updated.append(Side.of(P, F, R, PF))
-    return updated, _descend_A(A, updated, beta)
+        R = _descend(side.R, PF @ thin, A.T @ (F.T @ F) @ A)
+        return Side.of(P, F, R, PF)
 
+    def update_A(self, A: np.ndarray, sides: list[Side], beta: float) -> np.ndarray:
+        def curvature(A: np.ndarray) -> np.ndarray:
+            """Half of J's gradient in A, Eq. (16), is this less Σ FᵀPR."""
+            return sum(side.FF @ A @ side.RR for side in sides) + beta * A
 
-def start(Ps: list[Propagation], k: int, beta: float, seed: int, dtype: type) -> tuple[list[Side], np.ndarray]:
-    """F and R are communities grown around seed nodes."""
-    Fs = [_communities(P, k, np.random.default_rng(seed), dtype) for P in Ps]
-    sides = [Side.of(P, F, F, P @ F) for P, F in zip(Ps, Fs, strict=True)]
-    return sides, _descend_A(np.zeros((k, k)), sides, beta)
+        unit = (sum(np.outer(side.FF.diagonal(), side.RR.diagonal()) for side in sides) + beta + 1e-12) ** -0.5
+        V = A + 0.1 * unit
+        bound = curvature(V) / V + 1e-20
+        for _ in range(A_STEPS):
+            A = np.maximum(A + (sum(side.FPR for side in sides) - curvature(A)) / bound, 0)
+        return A
+
+    def start(self, Ps: list[Propagation], k: int, beta: float, seed: Any, dtype: Any) -> tuple[list[Side], np.ndarray]:
+        """F and R are communities grown around seed nodes."""
+        Fs = [_communities(P, k, np.random.default_rng(seed), dtype) for P in Ps]
+        sides = [Side.of(P, F, F, P @ F) for P, F in zip(Ps, Fs, strict=True)]
+        return sides, self.update_A(np.zeros((k, k)), sides, beta)
 
 
 def _descend(F: np.ndarray, G: np.ndarray, H: np.ndarray) -> np.ndarray:
@@ -46,19 +56,6 @@ def _descend(F: np.ndarray, G: np.ndarray, H: np.ndarray) -> np.ndarray:
     F = F.copy()
     _descend_rows(F, G, H.astype(F.dtype), (1 / bound).astype(F.dtype), ROW_STEPS)
     return F
-
-
-def _descend_A(A: np.ndarray, sides: list[Side], beta: float) -> np.ndarray:
-    def curvature(A: np.ndarray) -> np.ndarray:
-        """Half of J's gradient in A, Eq. (16), is this less Σ FᵀPR."""
-        return sum(side.FF @ A @ side.RR for side in sides) + beta * A
-
-    unit = (sum(np.outer(side.FF.diagonal(), side.RR.diagonal()) for side in sides) + beta + 1e-12) ** -0.5
-    V = A + 0.1 * unit
-    bound = curvature(V) / V + 1e-20
-    for _ in range(A_STEPS):
-        A = np.maximum(A + (sum(side.FPR for side in sides) - curvature(A)) / bound, 0)
-    return A
 
 
 def _communities(P: Propagation, k: int, rng: np.random.Generator, dtype: Any) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""What ICA asks of the edges: a summary of each node's neighbours' labels, and who must wait for whom."""
+"""What a sweep of ICA asks of the edges: a summary of the neighbours' labels, and who must wait for whom."""
 
 from itertools import pairwise
 
