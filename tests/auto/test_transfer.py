@@ -66,7 +66,7 @@ def test_without_labels_it_refuses_sources_that_have_nothing_to_offer():
         task(target, {})
     with pytest.raises(ValueError, match="'s' lends nothing: it shares fewer than two"):
         task(target, {"s": source.with_labels(source.labels)})
-    with pytest.raises(ValueError, match="shares no features, nor do the nodes. roles predict"):
+    with pytest.raises(ValueError, match="shares no features, nor do the nodes' roles predict"):
         advise(target, {"s": relabelled(Network(source.adjacency), source.labels)}, None)
 
 
