@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 import tlnet
 from tlnet import Network, memo
@@ -100,7 +101,7 @@ def universities(repeats: int) -> pd.DataFrame:
 
 def unrelated(repeats: int) -> pd.DataFrame:
     """Cora and CiteSeer, which share no class: accuracy"""
-    return curve(permutations([load("cora"), load("citeseer")]), [0.01, 0.02], repeats)
+    return curve(permutations([load("cora"), load("citeseer")], 2), [0.01, 0.02], repeats)
 
 
 def random_settings(rng: np.random.Generator) -> dict[str, Any]:
@@ -147,11 +148,11 @@ def sharing_cases(seed: int) -> Iterator[tuple[Network, dict[str, Network]]]:
         ours, other = random_settings(rng), random_settings(rng)
         twin = ours | {"random_state": other["random_state"]}
         like, k = generate(**twin), ours["n_classes"]
-        W, X, y = like.adjacency, like.features, like.labels.to_numpy()
+        W, X, y = like.adjacency, sparse.csr_array(like.features), like.labels.to_numpy()
         sources = {
             "same settings": like,
             "other settings": generate(**other | {name: ours[name] for name in ("n_classes", "n_features")}),
-            "other homophily": generate(**twin | {"homophily": 0.95 if ours["homophily"] < 0.6 else 0.05}),
+            "other homophily": generate(**dict(twin, homophily=0.95 if ours["homophily"] < 0.6 else 0.05)),
             "two classes swapped": Network(W, np.r_[1, 0, 2:k][y], X),
             "all classes permuted": Network(W, (y + 1) % k, X),
             "labels shuffled": Network(W, rng.permutation(y), X),

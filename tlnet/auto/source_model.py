@@ -123,7 +123,7 @@ def feature_views(examples: Examples) -> dict[str, View]:
     # Each network is scaled by itself, so that one may count in dollars and the other in cents.
     X = [scale_features(sparse.csr_array(net.features)[:, net.feature_names.get_indexer(shared)]) for net in pair]
     there, here = common_topics(X, None, rng)
-    # Centring each network removes its own bias in the use of words, but would also hide another balance of the classes.
+    # Centring each network removes its own bias in the features, but would also hide another class balance.
     examples.label_shift = float(np.interp(examples.explained(there, here), LABEL_SHIFT, [0, 1]))
     there, here = examples.centred(there, here)
     views = {"features": examples.view(there, here)}
@@ -135,7 +135,7 @@ def feature_views(examples: Examples) -> dict[str, View]:
         return {"neighbours' features": near} if near.skill > 2 * control.skill + ROLE_SKILL else {}
     if all(net.n_edges for net in pair):
         T = common_topics(X, [normalized_adjacency(net.adjacency).astype(np.float32) for net in pair], rng)
-        T = examples.centred(*T)
+        T = list(examples.centred(*T))
         PT = [Propagation.of(net, FEATURE_ALPHA).solve(unit_rows(Z), 0.01) for net, Z in zip(pair, T, strict=True)]
         scores = examples.scores(unit_rows(PT[0]), unit_rows(PT[1]), NARROW)
         views["propagated features"] = examples.judged(*scores)
