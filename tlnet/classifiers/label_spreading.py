@@ -17,7 +17,7 @@ class LabelSpreading(NetworkClassifier):
     """Each class spreads from its known nodes; `scores_` is the closed form, Eq. (8).
 
     `alpha` is how much a node listens to its neighbours; see `affinity_matrix` for `affinity` and `sigma`.
-    `tol` is the relative error of an iterative solve: by default 1e-10, or 1e-3 past a million edges × classes.
+    `tol` is the relative error of an iterative solve: by default 1e-10, or 5e-3 past a million edges × classes.
 
     Zhou, Bousquet, Lal, Weston and Schölkopf (2004); Fang, Yin and Zhu (2013), III-A.
 
@@ -40,7 +40,7 @@ class LabelSpreading(NetworkClassifier):
 
     def _score(self, target: Network, source: Any) -> np.ndarray:
         P, reach = Propagation.of(target, self.alpha, self.affinity, self.sigma), _farthest(target)
-        tol = self.tol or (1e-10 if target.n_edges * len(target.classes) <= EXACT_WORK else 1e-3)
+        tol = self.tol or (1e-10 if target.n_edges * len(target.classes) <= EXACT_WORK else 5e-3)
         # Single precision would round to zero the scores of nodes far from every label.
         dtype = np.float32 if tol >= 1e-5 and reach <= 20 else np.float64
         scores = P.solve(target.indicator * dtype(1 - self.alpha), tol, reach)

@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components, dijkstra
-from scipy.sparse.linalg import norm
 
 from tlnet.network import Network
 from tlnet.structure.compiled import compiled
@@ -96,8 +95,11 @@ def _count(E: sparse.csr_array, cluster: np.ndarray, k: int) -> sparse.csr_array
 
 
 def _unit_columns(X: sparse.csr_array) -> sparse.csr_array:
-    lengths = np.sqrt(np.bincount(X.indices, X.data**2, X.shape[1])).astype(X.dtype)
-    return sparse.csr_array((X.data / lengths[X.indices], X.indices, X.indptr), X.shape)
+    return sparse.csr_array((X.data / _column_lengths(X).take(X.indices), X.indices, X.indptr), X.shape)
+
+
+def _column_lengths(X: sparse.csr_array) -> np.ndarray:
+    return np.sqrt(np.bincount(X.indices, X.data**2, X.shape[1])).astype(X.dtype)
 
 
 def _pool_outliers(u: np.ndarray, v: np.ndarray, cluster: np.ndarray, SF: sparse.csr_array) -> None:
@@ -105,7 +107,7 @@ def _pool_outliers(u: np.ndarray, v: np.ndarray, cluster: np.ndarray, SF: sparse
     if len(u):
         SF.sort_indices()
         ties = SF[u, cluster] + SF[v, cluster]
-        cosine = ties / norm(SF, axis=0)[cluster]
+        cosine = ties / _column_lengths(SF)[cluster]
         cluster[(cosine < OUTLYING * np.median(cosine)) & (ties <= FEW_TIES)] = np.bincount(cluster).argmin()
 
 

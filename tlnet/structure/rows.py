@@ -7,6 +7,8 @@ from scipy import sparse
 
 from tlnet.structure.compiled import compiled
 
+BAND = 2**16
+
 
 def precision(n_entries: int) -> Any:
     """Double precision for a small matrix. For a large one single, which halves the time and the memory."""
@@ -34,8 +36,10 @@ def in_bands(A: sparse.csr_array) -> sparse.coo_array:
     A @ X then reads one band of X's rows at a time, which fits in the processor's cache. On a million nodes that
     more than doubles its speed.
     """
-    entries = A.tocoo()
-    order = np.argsort((entries.col // 2**16).astype(np.uint16), kind="stable")
+    entries = A.tocoo(copy=False)
+    if A.shape[1] <= BAND:
+        return entries
+    order = np.argsort((entries.col // BAND).astype(np.uint16), kind="stable")
     return sparse.coo_array((entries.data[order], (entries.row[order], entries.col[order])), A.shape)
 
 
