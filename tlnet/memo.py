@@ -111,7 +111,9 @@ def about(network: Network) -> Entries:
         return {key: entry for key, entry in _store.items() if network.fingerprint in repr(key)}
 
 
-def clear() -> None:
-    """Forget everything, to free the memory or to time a fit from cold."""
+def clear(keep: Network | None = None) -> None:
+    """Forget everything but what is `about` the network to `keep`: to free memory, or to time a fit from cold."""
+    kept = {} if keep is None else about(keep)
     with _lock:
         _store.clear()
+        _store.update(kept)

@@ -4,7 +4,7 @@ import os
 import time
 import warnings
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
@@ -138,9 +138,13 @@ class _Cell:
     scored: np.ndarray
     remembered: memo.Entries
     is_first: bool
+    caller: int = field(default_factory=os.getpid)
 
     def __call__(self) -> tuple[Any, dict[str, float], memo.Entries, list[Warning]]:
         job = self.job
+        if self.is_first and os.getpid() != self.caller:
+            # Workers outlive a sweep, and joblib takes one that only grows for a leak.
+            memo.clear(keep=job.network)
         memo.adopt(self.remembered)
         # One BLAS thread: workers do not crowd each other, and sums round alike for any number of workers.
         with caught_warnings() as caught, memo.recording() as used:
