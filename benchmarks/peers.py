@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy import linalg, sparse
+from threadpoolctl import threadpool_limits
 
 
 def normalized(W):
@@ -35,6 +36,7 @@ def dense_factorization(adjacencies, k, alpha, beta, n_iter=200):
     return sum(np.sum((p - f @ A @ r.T) ** 2) for p, f, r in zip(P, F, R, strict=True)) + beta * np.sum(A**2)
 
 
+@threadpool_limits.wrap(1)  # with more threads, these small fits can be 20 times slower
 def vectorised_ica(W, X, y, known, max_iter=10):
     """Logistic regression on unit feature rows and neighbours' label shares; all nodes at once, until they settle."""
     from sklearn.linear_model import LogisticRegression
