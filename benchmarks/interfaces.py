@@ -21,7 +21,7 @@ FEATURES, TOPICS = "text,amount", ["art", "law", "music", "sport", "travel"]
 
 
 def save(folder, n, labelled, seed):
-    net, rng = tlnet.datasets.generate(n, 5 * n, 5, n_features=676, random_state=seed), np.random.default_rng(seed)
+    net, rng = tlnet.datasets.generate(n, 5 * n, 5, n_features=676, random_state=seed), np.random.default_rng(n)
     words = np.array([f"{chr(97 + i // 26)}{chr(97 + i % 26)}x" for i in range(676)])
     nodes = {
         "id": [f"n{i}" for i in range(n)],

@@ -85,6 +85,12 @@ def test_measurements_count_whatever_their_units():
     assert (model.predict() == y).mean() > 0.95
 
 
+def test_the_refits_learn_from_neighbours_even_where_the_features_alone_fit_the_known_nodes():
+    net = tlnet.datasets.generate(10_000, 50_000, 10, n_features=5000)
+    model = tlnet.ICA(random_state=0).fit(net.keep_labels(np.arange(10_000) % 10 == 0))
+    assert (model.predict() == net.labels).mean() > 0.95
+
+
 def test_unsettled_labels_warn():
     with pytest.warns(ConvergenceWarning, match="still changed"):
         model = tlnet.ICA(max_iter=1, random_state=0).fit(

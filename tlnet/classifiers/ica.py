@@ -73,7 +73,7 @@ class ICA(NetworkClassifier):
         if self.max_iter < 1 or self.refits < 0:
             raise ValueError("max_iter must be at least 1, and refits zero or more.")
         rng = np.random.default_rng(self.random_state)
-        default = LogisticRegression(C=C, solver="newton-cg", tol=1e-3, warm_start=True)
+        default = LogisticRegression(C=C, solver="newton-cg", warm_start=True)
         f = LocalClassifier(default if self.classifier is None else self.classifier, target, int(rng.integers(2**31)))
         X = scaled_features(target) if self.scale_features else target.features
         X = FEATURE_LENGTH * X.astype(float) if self.scale_features and X is not None else X

@@ -15,6 +15,7 @@ from tlnet.structure.solvers import Chebyshev, Triangular, choose_solver
 
 MAX_DENSE_NODES = 15_000
 EXACT_NORM_NODES = 5_000
+ROUGH_SOLVE_NODES = 50_000
 
 
 def affinity_matrix(network: Network, affinity: str = "edges", sigma: float | None = None) -> sparse.csr_array:
@@ -106,7 +107,8 @@ class Propagation:
     def solve(self, X: Any, tol: float | None = None, reach: int = 0) -> np.ndarray:
         """P X for X of shape (n,) or (n, columns), in float32 if X is and in float64 otherwise.
 
-        `tol` bounds the relative error of an iterative solve: 1e-4 in float32 and 1e-10 in float64 by default.
+        `tol` bounds the relative error of an iterative solve: by default 1e-10 in float64, and in float32 1e-4, or
+        2e-3 past `ROUGH_SOLVE_NODES`, where the solves are most of a fit.
         Entries far from where X is non-zero are smaller than that; they are resolved up to `reach` edges away.
         """
         X = X.toarray() if sparse.issparse(X) else np.asarray(X)
@@ -114,7 +116,8 @@ class Propagation:
             raise ValueError(f"P is {self.n} × {self.n} and cannot multiply shape {X.shape}.")
         single = X.dtype == np.float32
         block = np.require(X.reshape(self.n, -1), np.float32 if single else np.float64, ["C", "W", "E"])
-        return self.solver.solve(block, tol or (1e-4 if single else 1e-10), reach).reshape(X.shape)
+        default = 1e-10 if not single else 1e-4 if self.n <= ROUGH_SOLVE_NODES else 2e-3
+        return self.solver.solve(block, tol or default, reach).reshape(X.shape)
 
     def __matmul__(self, X: Any) -> np.ndarray:
         return self.solve(X)
