@@ -144,9 +144,10 @@ def score_table(results: pd.DataFrame | None, network: Network) -> pd.DataFrame:
     column, metric = metric_of(results)
     means, clear = mean_scores(results, column), table.low > 0
     if not network.multilabel:
-        # A few folds can agree by luck. A method must also beat the largest class's share, allowing for several tries.
+        # Counting right answers tells more than a few folds do. The level is strict, since held-out answers are not
+        # independent, and is shared among the methods.
         n, largest = int(network.known.sum()), network.indicator.sum(axis=0).max()
-        clear &= bdtrc((means * n).round() - 1, n, largest / n) < 0.05 / max(len(table) - 1, 1)
+        clear = bdtrc((means * n).round() - 1, n, largest / n) < 0.005 / max(len(table) - 1, 1)
     columns = {
         metric: means,
         "sd": table.sd,
