@@ -73,9 +73,11 @@ def missing_data(runs: list[Run]) -> str | None:
     """Fetch the real networks that the runs need; if those of the defaults cannot be had, say why."""
     from tlnet.datasets.download import DataUnavailable, catalog, fetch
 
+    real = set(catalog().dataset)
+
     def named(given: bool) -> list[str]:
         words = (word.lower() for run in runs for word in run.words(given, networks=True))
-        return [word for word in dict.fromkeys(words) if word in set(catalog().dataset)]
+        return [word for word in dict.fromkeys(words) if word in real]
 
     for given in (True, False):
         try:

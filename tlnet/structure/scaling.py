@@ -42,7 +42,7 @@ def scale_features(X: sparse.csr_array, idf: bool = True) -> sparse.csr_array:
     """
     X = sparse.csr_array(X, dtype=float)
     (n, d), columns, (filled, varies) = X.shape, X.indices, _profile(X)
-    measured = measurements(X) if varies.any() else varies
+    measured = _measured(X, filled, varies)
     # A column with one value, whatever that is, says yes or no.
     data = np.where(varies[columns], np.sign(X.data) * np.log1p(np.abs(X.data)), np.log(2))
     rarity = 1 + np.log((1 + n) / (1 + filled)) if idf else 1
@@ -62,7 +62,13 @@ def measurements(X: sparse.csr_array) -> np.ndarray:
     Their non-zero values vary. Mostly zero columns may form a vocabulary, of small counts or of weights such as
     TF-IDF. Beside one, such a column is a measurement only if its values are of another order of size.
     """
-    (n, d), (filled, varies) = X.shape, _profile(X)
+    return _measured(X, *_profile(X))
+
+
+def _measured(X: sparse.csr_array, filled: np.ndarray, varies: np.ndarray) -> np.ndarray:
+    if not varies.any():
+        return varies
+    n, d = X.shape
     rare, ones = (filled > 0) & (filled <= n / 2), np.bincount(X.indices[X.data == 1], minlength=d)
     if (rare & (ones >= filled / 2)).sum() < FEW_WORDS and (rare & varies).sum() <= MAX_AMOUNTS:
         return varies
